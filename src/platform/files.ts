@@ -1,0 +1,90 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { accessSync, constants, createReadStream, createWriteStream, readFileSync, statSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { codeOf, InputError, messageOf } from './errors.js';
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'no such file',
+  ENOTDIR: 'a part of the path is a file, not a folder',
+  EEXIST: 'a part of the path is a file, not a folder',
+  EISDIR: 'this is a folder, not a file',
+  EACCES: 'permission denied',
+  EROFS: 'the file system is read-only',
+};
+
+/** Turns a system error about a path that the user gave into bad input. Other errors pass through. */
+export function blamePath(file: string, error: unknown): unknown {
+  const cause = FILE_FAULTS[codeOf(error)];
+  return cause ? new InputError({ file, cause, fix: 'check the path' }) : error;
+}
+
+export function requireFile(file: string): void {
+  try {
+    accessSync(file, constants.R_OK);
+  } catch (error) {
+    throw blamePath(file, error);
+  }
+  if (statSync(file).isDirectory()) {
+    throw new InputError({ file, cause: 'this is a folder, not a file', fix: 'name a file in it' });
+  }
+}
+
+export function readJson<T>(file: string): T {
+  requireFile(file);
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as T;
+  } catch (error) {
+    throw new InputError({
+      file,
+      cause: `not valid JSON (${messageOf(error)})`,
+      fix: 'restore the file from a good copy',
+    });
+  }
+}
+
+/** Fills a file or folder aside and renames it into place, so that no reader sees it half-written. */
+export async function publish(path: string, fill: (aside: string) => Promise<void>): Promise<void> {
+  const aside = `${resolve(path)}.${randomUUID().slice(0, 8)}.partial`;
+  await mkdir(dirname(aside), { recursive: true }).catch((error: unknown) => Promise.reject(blamePath(path, error)));
+  try {
+    await fill(aside);
+    await rename(aside, path).catch((error: unknown) => Promise.reject(blamePath(path, error)));
+  } finally {
+    await rm(aside, { recursive: true, force: true });
+  }
+}
+
+type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+export function writeWhole(file: string, content: string | Chunks): Promise<void> {
+  return publish(file, async (aside) => {
+    try {
+      await pipeline(typeof content === 'string' ? [content] : content, createWriteStream(aside, { flush: true }));
+    } catch (error) {
+      throw blamePath(file, error);
+    }
+  });
+}
+
+export function writeJson(file: string, value: unknown): Promise<void> {
+  return writeWhole(file, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+export async function hashFile(file: string): Promise<string> {
+  requireFile(file);
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(file), hash);
+  return hash.digest('hex');
+}
+
+/** A short name for a JSON value. The order of an object's keys does not change it. */
+export function hashValue(value: unknown): string {
+  const text = JSON.stringify(value, (_, part: unknown) =>
+    part && typeof part === 'object' && !Array.isArray(part)
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part,
+  );
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}

@@ -1,0 +1,93 @@
+import { createReadStream } from 'node:fs';
+import { InputError } from './errors.js';
+import { requireFile } from './files.js';
+
+export const STANDARD_INPUT = '-';
+const MIB = 2 ** 20;
+const TEXT_LINE_LIMIT = MIB;
+const LINE_FEED = 10;
+
+export interface Line {
+  text: string;
+  /** From 1. */
+  number: number;
+}
+
+export function displayName(file: string): string {
+  return file === STANDARD_INPUT ? 'standard input' : file;
+}
+
+export function openBytes(file: string): AsyncIterable<Buffer> {
+  if (file === STANDARD_INPUT) return process.stdin;
+  requireFile(file);
+  return createReadStream(file, { highWaterMark: MIB / 4 });
+}
+
+/** Cuts a byte stream at line feeds, and yields each chunk's lines together: an await a line is slow. */
+export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, limit: number): AsyncGenerator<Buffer[]> {
+  let unfinished: Buffer = Buffer.alloc(0);
+  let count = 0;
+  const withinLimit = (line: Buffer): Buffer => {
+    if (line.length <= limit) return line;
+    const cause = `the line is longer than the limit of ${limit / MIB} MiB`;
+    throw new InputError({
+      file,
+      line: count + 1,
+      cause,
+      fix: 'check that this is the right file, with one record a line',
+    });
+  };
+  for await (const chunk of bytes) {
+    const lines: Buffer[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
+      const piece = chunk.subarray(start, end);
+      lines.push(withinLimit(start === 0 ? Buffer.concat([unfinished, piece]) : piece));
+      count++;
+      start = end + 1;
+    }
+    unfinished = withinLimit(start === 0 ? Buffer.concat([unfinished, chunk]) : chunk.subarray(start));
+    yield lines;
+  }
+  if (unfinished.length > 0) yield [unfinished];
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+export function decodeLine(bytes: Buffer, file: string, line: number): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new InputError({
+      file,
+      line,
+      cause: 'the text is not UTF-8',
+      fix: 'save the file as uncompressed UTF-8 text',
+    });
+  }
+}
+
+/** The lines of a UTF-8 file, or of standard input for `-`, without byte-order marks or line ends. */
+export async function* readLines(file: string): AsyncGenerator<Line> {
+  const name = displayName(file);
+  let number = 0;
+  for await (const lines of splitLines(openBytes(file), name, TEXT_LINE_LIMIT)) {
+    for (const bytes of lines) {
+      const texts = decodeLine(bytes, name, number + 1)
+        .replace(/\r+$/, '')
+        .split('\r');
+      for (const text of texts) {
+        number++;
+        if (text.includes('\0')) {
+          throw new InputError({
+            file: name,
+            line: number,
+            cause: 'the text holds a NUL byte',
+            fix: 'save the file as UTF-8 text',
+          });
+        }
+        yield { text, number };
+      }
+    }
+  }
+}

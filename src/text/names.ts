@@ -1,0 +1,4 @@
+/** A name without the bracketed qualifier that tells it from its namesakes: "Mercury (planet)" is written "Mercury". */
+export function plainName(name: string): string {
+  return name.replace(/(?<=\S)(?: +\([^()]*\)| *（[^（）]*）)$/u, '').trim();
+}
