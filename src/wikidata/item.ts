@@ -1,0 +1,65 @@
+import { type PropertyClaims, truthyPropertyClaims } from 'wikibase-sdk';
+
+/** Occupation, manufacturer, developer and genre: they tell kinds of item apart where P31 does not. */
+const TRAITS = ['P106', 'P176', 'P178', 'P136'];
+
+/** A language's label, if it has one, and then its aliases. */
+export type Names = [label: string | null, ...aliases: string[]];
+
+/** What the index keeps of an item. Ids are numbers: 5 is Q5. */
+export interface Item {
+  id: number;
+  names: Record<string, Names>;
+  instanceOf: number[];
+  subclassOf: number[];
+  traits: Record<string, number[]>;
+  sitelinks: number;
+}
+
+/** An entity as dumps have it. Any map may be missing, or be `[]` when empty. */
+export interface DumpEntity {
+  id: string;
+  labels?: Record<string, { value: string }> | null;
+  aliases?: Record<string, { value: string }[]> | null;
+  claims?: Record<string, PropertyClaims> | null;
+  sitelinks?: Record<string, unknown> | null;
+}
+
+export const qid = (id: number): string => `Q${id}`;
+
+/** Only the best rank counts, as in the query service. Old records have `numeric-id` alone, and some snaks no value. */
+function targetsOf(claims: PropertyClaims | undefined): number[] {
+  if (!claims) return [];
+  const targets = truthyPropertyClaims(claims).map(({ mainsnak }) => {
+    const value = (mainsnak as { datavalue?: { value: { 'numeric-id'?: number; id?: string } } }).datavalue?.value;
+    return value?.['numeric-id'] ?? Number(value?.id?.slice(1));
+  });
+  return [...new Set(targets.filter(Number.isInteger))].sort((a, b) => a - b);
+}
+
+/** Undefined for a property or a lexeme, and for an item that has no name in `codes` and is not a class. */
+export function itemOf(
+  { id, labels, aliases, claims, sitelinks }: DumpEntity,
+  codes: readonly string[],
+): Item | undefined {
+  if (!/^Q[1-9]\d*$/.test(id)) return undefined;
+  const names: Item['names'] = {};
+  for (const code of codes) {
+    const [label, others] = [labels?.[code], aliases?.[code]];
+    if (!label && !others?.length) continue;
+    // normalize() also fails on a name that is no string.
+    names[code] = [label ? label.value.normalize() : null, ...(others ?? []).map(({ value }) => value.normalize())];
+  }
+  const subclassOf = targetsOf(claims?.P279);
+  if (subclassOf.length === 0 && Object.keys(names).length === 0) return undefined;
+  return {
+    id: Number(id.slice(1)),
+    names,
+    instanceOf: targetsOf(claims?.P31),
+    subclassOf,
+    traits: Object.fromEntries(
+      TRAITS.flatMap((property) => (claims?.[property] ? [[property, targetsOf(claims[property])]] : [])),
+    ),
+    sitelinks: Object.keys(sitelinks ?? {}).length,
+  };
+}
