@@ -1,0 +1,99 @@
+import { attribute, differentiable, FLOATS, rawOp, type Tensor, tf } from './tensorflow.js';
+
+/** Looks a weight up by its name. */
+export type Weights = (name: string) => Tensor;
+
+/** Zeroes a random share of a tensor in training, and does nothing otherwise. */
+export type Dropout = (x: Tensor) => Tensor;
+
+function product(a: Tensor, b: Tensor, transposeA: boolean, transposeB: boolean): Tensor {
+  return rawOp(
+    'MatMul',
+    [a, b],
+    [FLOATS, attribute.flag('transpose_a', transposeA), attribute.flag('transpose_b', transposeB)],
+  );
+}
+
+const columnSums = (x: Tensor): Tensor => rawOp('BiasAddGrad', [x]);
+
+/** [rows, inputs] -> [rows, outputs] */
+export function linear(x: Tensor, weights: Weights, name: string): Tensor {
+  const [weight, bias] = [weights(`${name}.weight`), weights(`${name}.bias`)];
+  return differentiable([x, weight, bias], () => ({
+    value: rawOp('BiasAdd', [product(x, weight, false, true), bias]),
+    saved: [x, weight],
+    gradients: (dy, [x, weight]) => [product(dy, weight, false, false), product(dy, x, true, false), columnSums(dy)],
+  }));
+}
+
+/** Normalises each row of [rows, width]. */
+export function layerNorm(x: Tensor, weights: Weights, name: string, epsilon: number): Tensor {
+  const [gain, bias] = [weights(`${name}.LayerNorm.weight`), weights(`${name}.LayerNorm.bias`)];
+  const rowMeans = (matrix: Tensor): Tensor => tf.mean(matrix, 1, true);
+  return differentiable([x, gain, bias], () => {
+    const centred = tf.sub(x, rowMeans(x));
+    const inverseDeviation = tf.rsqrt(tf.add(rowMeans(tf.square(centred)), epsilon));
+    const normal = tf.mul(centred, inverseDeviation);
+    return {
+      value: rawOp('BiasAdd', [tf.mul(normal, gain), bias]),
+      saved: [normal, inverseDeviation, gain],
+      gradients(dy, [normal, inverseDeviation, gain]) {
+        const scaled = tf.mul(dy, gain);
+        const along = tf.mul(normal, rowMeans(tf.mul(scaled, normal)));
+        const dx = tf.mul(tf.sub(tf.sub(scaled, rowMeans(scaled)), along), inverseDeviation);
+        return [dx, columnSums(tf.mul(dy, normal)), columnSums(dy)];
+      },
+    };
+  });
+}
+
+/** x Φ(x), with the exact normal distribution function, as BERT has it. */
+export function gelu(x: Tensor): Tensor {
+  return differentiable([x], () => {
+    const cumulative = tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
+    return {
+      value: tf.mul(x, cumulative),
+      saved: [x, cumulative],
+      gradients(dy, [x, cumulative]) {
+        const density = tf.exp(tf.mul(tf.square(x), -0.5));
+        return [tf.mul(dy, tf.add(cumulative, tf.mul(tf.mul(x, density), 1 / Math.sqrt(2 * Math.PI))))];
+      },
+    };
+  });
+}
+
+/** The given rows of a matrix. A row may be taken more than once. */
+export function takeRows(matrix: Tensor, rows: ArrayLike<number>): Tensor {
+  const count = matrix.shape[0]!;
+  return differentiable([matrix], () => {
+    const indices = tf.tensor1d(Int32Array.from(rows), 'int32');
+    return {
+      value: rawOp(
+        'GatherV2',
+        [matrix, indices, tf.scalar(0, 'int32')],
+        [attribute.floats('Tparams'), attribute.integers('Tindices'), attribute.integers('Taxis')],
+      ),
+      saved: [indices],
+      gradients: (dy, [indices]) => [tf.unsortedSegmentSum(dy, indices as never, count)],
+    };
+  });
+}
+
+export const noDropout: Dropout = (x) => x;
+
+/** The masks depend on `seed` and the order of calls alone, so a resumed run draws the same ones. */
+export function seededDropout(rate: number, seed: number): Dropout {
+  if (rate === 0) return noDropout;
+  const attributes = [attribute.floats('dtype'), attribute.integers('T'), attribute.integers('Tseed')];
+  let calls = 0;
+  return (x) =>
+    differentiable([x], () => {
+      const uniform = rawOp(
+        'StatelessRandomUniform',
+        [tf.tensor1d(x.shape, 'int32'), tf.tensor1d([seed, calls++], 'int32')],
+        attributes,
+      );
+      const mask = tf.mul(tf.floor(tf.add(uniform, 1 - rate)), 1 / (1 - rate));
+      return { value: tf.mul(x, mask), saved: [mask], gradients: (dy, [mask]) => [tf.mul(dy, mask)] };
+    });
+}

@@ -1,0 +1,74 @@
+import { differentiable, rawOp, type Tensor, tf } from './tensorflow.js';
+
+/** The gates in PyTorch's order, then the cell before the step and its squashed value after it. */
+type StepState = [
+  input: Tensor,
+  forget: Tensor,
+  candidate: Tensor,
+  output: Tensor,
+  cellBefore: Tensor,
+  squashed: Tensor,
+];
+const STATE_SIZE = 6;
+
+/**
+ * Runs several LSTMs side by side, with backpropagation through time written out: the tape is three times slower.
+ *
+ * projected: [length, lstms, batch, 4 * width], the inputs already multiplied by their weights
+ * recurrent: [lstms, 4 * width, width]
+ * result:    [length, lstms, batch, width]
+ */
+export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
+  const [length, lstms, batch, gateWidth] = projected.shape as [number, number, number, number];
+  const stateShape = [lstms, batch, gateWidth / 4];
+
+  function backward(dy: Tensor, recurrent: Tensor, hiddenBefore: Tensor, states: Tensor[]): Tensor[] {
+    const outputGradients = tf.unstack(dy);
+    const gateGradients = new Array<Tensor>(length);
+    let dHidden = tf.zeros(stateShape);
+    let dCell = dHidden;
+    for (let time = length - 1; time >= 0; time--) {
+      const [input, forget, candidate, output, cellBefore, squashed] = states.slice(
+        time * STATE_SIZE,
+        (time + 1) * STATE_SIZE,
+      ) as StepState;
+      dHidden = tf.add(dHidden, outputGradients[time]!);
+      dCell = tf.add(dCell, rawOp('TanhGrad', [squashed, tf.mul(dHidden, output)]));
+      const dGates = tf.concat(
+        [
+          rawOp('SigmoidGrad', [input, tf.mul(dCell, candidate)]),
+          rawOp('SigmoidGrad', [forget, tf.mul(dCell, cellBefore)]),
+          rawOp('TanhGrad', [candidate, tf.mul(dCell, input)]),
+          rawOp('SigmoidGrad', [output, tf.mul(dHidden, squashed)]),
+        ],
+        2,
+      );
+      gateGradients[time] = dGates;
+      dCell = tf.mul(dCell, forget);
+      dHidden = tf.matMul(dGates, recurrent);
+    }
+    return [tf.stack(gateGradients), tf.matMul(tf.concat(gateGradients, 1), hiddenBefore, true, false)];
+  }
+
+  return differentiable([projected, recurrent], () => {
+    const hiddens = [tf.zeros(stateShape)];
+    const states: Tensor[] = [];
+    let cell = hiddens[0]!;
+    for (const inputs of tf.unstack(projected)) {
+      const gates = tf.split(tf.add(inputs, tf.matMul(hiddens.at(-1)!, recurrent, false, true)), 4, 2);
+      const [input, forget, candidate, output] = gates.map((gate, index) =>
+        index === 2 ? tf.tanh(gate) : tf.sigmoid(gate),
+      ) as StepState;
+      const cellBefore = cell;
+      cell = tf.add(tf.mul(forget, cell), tf.mul(input, candidate));
+      const squashed = tf.tanh(cell);
+      hiddens.push(tf.mul(output, squashed));
+      states.push(input, forget, candidate, output, cellBefore, squashed);
+    }
+    return {
+      value: tf.stack(hiddens.slice(1)),
+      saved: [recurrent, tf.concat(hiddens.slice(0, -1), 1), ...states],
+      gradients: (dy, [recurrent, hiddenBefore, ...states]) => backward(dy, recurrent, hiddenBefore, states),
+    };
+  });
+}

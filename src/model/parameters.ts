@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import type { Weights } from './layers.js';
+import type { StoredTensor } from './safetensors.js';
+import { attribute, FLOATS, rawEffect, rawOp, type Tensor, tf } from './tensorflow.js';
+
+const DTYPE = attribute.floats('dtype');
+const [BETA_1, BETA_2, EPSILON] = [0.9, 0.999, 1e-8];
+const MOMENTS = ['adam.mean', 'adam.variance'];
+
+/** A tensor that TensorFlow updates in place, which is six times faster than making a new one at each step. */
+class Variable implements StoredTensor {
+  readonly handle: Tensor;
+
+  constructor(readonly shape: number[]) {
+    this.handle = tf.keep(
+      rawOp('VarHandleOp', [], [DTYPE, attribute.shape('shape', shape), attribute.text('shared_name', randomUUID())]),
+    );
+  }
+
+  /** Shares the variable's memory. An update while the result is alive has to copy it. */
+  read(): Tensor {
+    return rawOp('ReadVariableOp', [this.handle], [DTYPE]);
+  }
+
+  values(): Float32Array {
+    return tf.tidy(() => this.read().dataSync<'float32'>());
+  }
+
+  assign(values?: Float32Array): void {
+    tf.tidy(() =>
+      rawEffect(
+        'AssignVariableOp',
+        [this.handle, values ? tf.tensor(values, this.shape) : tf.zeros(this.shape)],
+        [DTYPE],
+      ),
+    );
+  }
+
+  /** Disposing of the handle alone would leak the memory. */
+  dispose(): void {
+    rawEffect('DestroyResourceOp', [this.handle], []);
+    this.handle.dispose();
+  }
+}
+
+export interface Update {
+  /** From 1, within this stage. */
+  step: number;
+  learningRate(name: string): number;
+  weightDecay: number;
+}
+
+/** The weights in training, with AdamW's state. */
+export class Parameters {
+  readonly weights = new Map<string, Variable>();
+  /** The weights and their moments: all that a checkpoint needs. */
+  readonly state = new Map<string, Variable>();
+
+  constructor(initial: ReadonlyMap<string, StoredTensor>) {
+    for (const [name, tensor] of initial) {
+      const weight = new Variable(tensor.shape);
+      weight.assign(tensor.values());
+      this.weights.set(name, weight);
+      this.state.set(name, weight);
+      for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, new Variable(tensor.shape));
+    }
+    this.resetMoments();
+  }
+
+  resetMoments(): void {
+    for (const [name, variable] of this.state) if (!this.weights.has(name)) variable.assign();
+  }
+
+  /** For use inside `tf.tidy`. */
+  readonly read: Weights = (name) => this.weights.get(name)!.read();
+
+  /** Takes one AdamW step on the named weights, and returns the loss before it. */
+  descend(
+    names: readonly string[],
+    loss: (weights: Weights) => Tensor,
+    { step, learningRate, weightDecay }: Update,
+  ): Tensor {
+    return tf.tidy(() => {
+      const { value, grads } = tf.tidy(() =>
+        tf.valueAndGrads((...tensors: Tensor[]) => {
+          const taped = new Map(names.map((name, index) => [name, tensors[index]!]));
+          return loss((name) => taped.get(name) ?? this.read(name));
+        })(names.map(this.read)),
+      );
+      const [power1, power2, ...constants] = [BETA_1 ** step, BETA_2 ** step, BETA_1, BETA_2, EPSILON].map((number) =>
+        tf.scalar(number),
+      );
+      names.forEach((name, index) =>
+        tf.tidy(() => {
+          const [weight, rate] = [this.weights.get(name)!, learningRate(name)];
+          if (weightDecay > 0 && name.endsWith('.weight') && !name.includes('LayerNorm')) {
+            rawEffect(
+              'AssignVariableOp',
+              [weight.handle, tf.tidy(() => tf.mul(weight.read(), 1 - rate * weightDecay))],
+              [DTYPE],
+            );
+          }
+          const moments = MOMENTS.map((moment) => this.state.get(`${moment}.${name}`)!.handle);
+          rawEffect(
+            'ResourceApplyAdam',
+            [weight.handle, ...moments, power1!, power2!, tf.scalar(rate), ...constants, grads[index]!],
+            [FLOATS],
+          );
+        }),
+      );
+      return value;
+    });
+  }
+
+  dispose(): void {
+    for (const variable of this.state.values()) variable.dispose();
+  }
+}

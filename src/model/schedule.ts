@@ -1,0 +1,70 @@
+import { chunks, memoized } from '../platform/collections.js';
+import { seededRandom, shuffled } from '../platform/random.js';
+import type { Passage } from './batch.js';
+import type { TrainingSettings } from './settings.js';
+
+/** Passages are sorted by length within pools of this many batches: little padding, and still a random order. */
+const POOL = 50;
+
+export type Stage = 'adaptation' | 'integration';
+
+export interface Step {
+  stage: Stage;
+  /** From 1, within the stage. */
+  number: number;
+  passages: Passage[];
+  /** What the learning rates are multiplied by. */
+  rateFactor: number;
+}
+
+/** What each step of the two stages does. It follows from the step's number, so a run can resume at any one. */
+export class Schedule {
+  readonly adaptationSteps: number;
+  readonly integrationSteps: number;
+  readonly stepsPerEpoch: number;
+  private readonly batchesOf: (epoch: string) => Passage[][];
+
+  constructor(
+    passages: readonly Passage[],
+    private readonly settings: TrainingSettings,
+    seed: number,
+  ) {
+    const { batchSize, adaptationEpochs, maxAdaptationSteps, epochs, maxSteps } = settings;
+    this.stepsPerEpoch = Math.ceil(passages.length / batchSize);
+    this.adaptationSteps = Math.min(adaptationEpochs * this.stepsPerEpoch, maxAdaptationSteps ?? Infinity);
+    this.integrationSteps = Math.min(epochs * this.stepsPerEpoch, maxSteps ?? Infinity);
+    this.batchesOf = memoized((epoch) => {
+      const random = seededRandom(seed, 'batches', epoch);
+      const pools = chunks(shuffled(passages, random), POOL * batchSize);
+      return shuffled(
+        pools.flatMap((pool) =>
+          chunks(
+            pool.sort((a, b) => a.length - b.length),
+            batchSize,
+          ),
+        ),
+        random,
+      );
+    }, 2);
+  }
+
+  get steps(): number {
+    return this.adaptationSteps + this.integrationSteps;
+  }
+
+  /** The step that follows `done` others. */
+  after(done: number): Step {
+    const adapting = done < this.adaptationSteps;
+    const stage = adapting ? 'adaptation' : 'integration';
+    const [index, total] = adapting
+      ? [done, this.adaptationSteps]
+      : [done - this.adaptationSteps, this.integrationSteps];
+    const rising = Math.ceil(this.settings.warmUp * total);
+    return {
+      stage,
+      number: index + 1,
+      passages: this.batchesOf(`${stage} ${Math.floor(index / this.stepsPerEpoch)}`)[index % this.stepsPerEpoch]!,
+      rateFactor: index < rising ? (index + 1) / rising : (total - index) / (total - rising),
+    };
+  }
+}
