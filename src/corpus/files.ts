@@ -1,6 +1,7 @@
 import { InputError } from '../platform/errors.js';
 import { writeWhole } from '../platform/files.js';
 import { displayName, type Line, readLines } from '../platform/lines.js';
+import { keyOfTokens } from '../text/normal-form.js';
 import { formatConll, parseConll } from './conll.js';
 import { formatJsonl, parseJsonl } from './jsonl.js';
 import type { Sentence, TaggedSentence } from './sentence.js';
@@ -12,7 +13,7 @@ export type CorpusFormat = keyof typeof FORMATTERS;
 /** Reads CoNLL or JSON Lines, whichever the file holds. */
 export async function readCorpus(file: string): Promise<Sentence[]> {
   const lines: Line[] = [];
-  for await (const line of readLines(file)) lines.push(line);
+  for await (const batch of readLines(file)) for (const line of batch) lines.push(line);
   const name = displayName(file);
   const first = lines.find(({ text }) => text.trim())?.text ?? '';
   const isJson = /\.(?:jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"[^"]+"\s*:/.test(first);
@@ -57,4 +58,18 @@ export function writeCorpus(file: string, sentences: readonly Sentence[], format
     file,
     sentences.map((sentence) => FORMATTERS[format](sentence)),
   );
+}
+
+/** One each to learn from, to choose the weights by, and to score on. */
+const FEWEST_SENTENCES = 3;
+
+export function requireSize(sentences: TaggedSentence[], file: string): TaggedSentence[] {
+  const distinct = new Set(sentences.map(({ tokens }) => keyOfTokens(tokens))).size;
+  if (distinct >= FEWEST_SENTENCES) return sentences;
+  const cause = `training needs ${FEWEST_SENTENCES} different sentences at the very least, and this has ${distinct}`;
+  throw new InputError({
+    file: displayName(file),
+    cause,
+    fix: 'give a larger corpus, with a blank line between sentences',
+  });
 }

@@ -116,3 +116,12 @@ export function score(
     ...(seen && { unseen: breakDown(pairings.filter(({ key }) => !seen.has(key))) }),
   };
 }
+
+/** The confusion matrix as a table, with its head first. */
+export function confusionRows({ labels, confusion }: Scores): string[][] {
+  const names = [...Object.keys(labels), 'O'];
+  return [
+    ['gold \\ predicted', ...names],
+    ...names.map((gold) => [gold, ...names.map((predicted) => String(confusion[gold]?.[predicted] ?? 0))]),
+  ];
+}

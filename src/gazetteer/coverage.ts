@@ -1,8 +1,11 @@
+import { readTaggedCorpus } from '../corpus/files.js';
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { sameExtent } from '../corpus/tags.js';
+import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { mean, ratio, sortedRecord, tally } from '../platform/collections.js';
+import { hashFile } from '../platform/files.js';
 import { leftmostLongest } from './matcher.js';
-import type { Gazetteer } from './store.js';
+import { type Gazetteer, type GazetteerSummary, withGazetteer } from './store.js';
 
 export interface Coverage {
   entries: number;
@@ -40,4 +43,18 @@ export function measureCoverage(gazetteer: Gazetteer, sentences: readonly Senten
     precision: ratio(right, matches),
     labels,
   };
+}
+
+/** The coverage of each file. */
+export async function buildCoverage(
+  context: StepContext,
+  source: Artifact<GazetteerSummary>,
+  files: readonly string[],
+): Promise<Artifact<Coverage[]>> {
+  const inputs = { gazetteer: source.id, files: await Promise.all(files.map(hashFile)) };
+  return produce(context, { kind: 'coverage', version: 1, inputs }, async () => {
+    context.onProgress({ task: 'measuring coverage' });
+    const corpora = await Promise.all(files.map(readTaggedCorpus));
+    return withGazetteer(source.path, (gazetteer) => corpora.map((sentences) => measureCoverage(gazetteer, sentences)));
+  });
 }

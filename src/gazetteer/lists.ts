@@ -42,10 +42,12 @@ export async function importLists(
     const [writer, dropped] = [new GazetteerWriter(folder), new Map<string, number>()];
     try {
       for (const { label, file } of lists) {
-        for await (const { text } of readLines(file)) {
-          const [name, key] = [text.trim().replace(/\s+/g, ' ').normalize(), normalForm(text)];
-          if (key) writer.add({ key, label, name, typical: true });
-          else if (name) tally(dropped, 'only punctuation');
+        for await (const lines of readLines(file)) {
+          for (const { text } of lines) {
+            const [name, key] = [text.trim().replace(/\s+/g, ' ').normalize(), normalForm(text)];
+            if (key) writer.add({ key, label, name, typical: true });
+            else if (name) tally(dropped, 'only punctuation');
+          }
         }
       }
       const counts = writer.finish();

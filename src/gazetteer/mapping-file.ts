@@ -1,4 +1,6 @@
-import { stringify } from 'yaml';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
 import { getOrCreate } from '../platform/collections.js';
 import type { Extract } from '../wikidata/extract.js';
 import { qid } from '../wikidata/item.js';
@@ -62,4 +64,10 @@ export function mappedClasses(
 
 export function formatMapping(classes: readonly MappedClass[]): string {
   return `# What the corpus taught about Wikidata's classes. Classes that it never named follow their ancestors.\n${stringify({ format: 1, classes })}`;
+}
+
+/** A gazetteer that was imported from lists has no mapping. */
+export function readMappedClasses(gazetteerFolder: string): MappedClass[] {
+  const file = join(gazetteerFolder, MAPPING_FILE);
+  return existsSync(file) ? (parse(readFileSync(file, 'utf8')) as { classes: MappedClass[] }).classes : [];
 }

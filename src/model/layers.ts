@@ -50,13 +50,14 @@ export function layerNorm(x: Tensor, weights: Weights, name: string, epsilon: nu
 /** x Φ(x), with the exact normal distribution function, as BERT has it. */
 export function gelu(x: Tensor): Tensor {
   return differentiable([x], () => {
-    const cumulative = tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
+    const scaled = tf.mul(x, Math.SQRT1_2);
+    const cumulative = tf.add(tf.mul(tf.erf(scaled), 0.5), 0.5);
     return {
       value: tf.mul(x, cumulative),
-      saved: [x, cumulative],
-      gradients(dy, [x, cumulative]) {
-        const density = tf.exp(tf.mul(tf.square(x), -0.5));
-        return [tf.mul(dy, tf.add(cumulative, tf.mul(tf.mul(x, density), 1 / Math.sqrt(2 * Math.PI))))];
+      saved: [scaled, cumulative],
+      gradients(dy, [scaled, cumulative]) {
+        const density = tf.exp(tf.sub(-Math.log(Math.PI) / 2, tf.square(scaled)));
+        return [tf.mul(dy, tf.add(cumulative, tf.mul(scaled, density)))];
       },
     };
   });

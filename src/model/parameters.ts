@@ -23,7 +23,11 @@ class Variable implements StoredTensor {
   }
 
   values(): Float32Array {
-    return tf.tidy(() => this.read().dataSync<'float32'>());
+    // Not in `tf.tidy`, which would search the result for tensors, number by number.
+    const tensor = this.read();
+    const values = tensor.dataSync<'float32'>();
+    tensor.dispose();
+    return values;
   }
 
   assign(values?: Float32Array): void {

@@ -6,6 +6,10 @@ const rate = z.number().positive().max(1);
 const completeSettings = z.strictObject({
   /** A name on the model hub, or a folder. */
   encoder: z.string().min(1),
+  /** Use only this many of the encoder's layers, from the bottom. */
+  encoderLayers: count.nullable(),
+  /** Leave the embeddings and this many layers, from the bottom, as they were pretrained. */
+  frozenLayers: z.int().nonnegative().nullable(),
   /** Passes over the data in which only the gazetteer network learns. */
   adaptationEpochs: z.int().nonnegative(),
   maxAdaptationSteps: count.nullable(),
@@ -36,6 +40,8 @@ export type PresetName = (typeof PRESET_NAMES)[number];
 export const PRESETS: Record<PresetName, TrainingSettings> = {
   quick: {
     encoder: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
+    encoderLayers: null,
+    frozenLayers: 0,
     adaptationEpochs: 1,
     maxAdaptationSteps: 60,
     epochs: 6,
@@ -45,14 +51,16 @@ export const PRESETS: Record<PresetName, TrainingSettings> = {
     gazetteerLearningRate: 1e-3,
     crfLearningRate: 1e-2,
     warmUp: 0.06,
-    weightDecay: 0.01,
-    dropout: 0.1,
+    weightDecay: 0,
+    dropout: 0,
     alpha: 5,
     windowLength: 128,
   },
   // Table 3 of the GAIN paper.
   paper: {
     encoder: 'FacebookAI/xlm-roberta-large',
+    encoderLayers: null,
+    frozenLayers: null,
     adaptationEpochs: 5,
     maxAdaptationSteps: null,
     epochs: 20,

@@ -34,6 +34,11 @@ export interface Course {
 /** The weights that the first stage trains. It leaves the encoder as it was. */
 const ADAPTED = /^(?:gazetteer|adaptation)\./;
 
+function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
+  if (frozenLayers === null) return false;
+  return name.startsWith('embeddings.') || Number(/^encoder\.layer\.(\d+)/.exec(name)?.[1]) < frozenLayers;
+}
+
 function learningRateOf(name: string, settings: TrainingSettings): number {
   if (name.startsWith('crf.')) return settings.crfLearningRate;
   return /^(?:embeddings|encoder)\./.test(name) ? settings.encoderLearningRate : settings.gazetteerLearningRate;
@@ -57,7 +62,7 @@ export function takeStep(
     wordFeatures(train.matchesOf(sentence, random), train.sentences[sentence]!.tokens.length, tags).slice(start, end),
   );
 
-  const names = [...parameters.weights.keys()];
+  const names = [...parameters.weights.keys()].filter((name) => !isFrozen(name, settings));
   const update = {
     step: step.number,
     weightDecay: settings.weightDecay,

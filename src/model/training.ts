@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { holdOut, isGenerated } from '../corpus/held-out.js';
@@ -7,7 +6,7 @@ import { styleOf } from '../corpus/style.js';
 import { bioTagSet } from '../corpus/tags.js';
 import type { Matcher } from '../gazetteer/matcher.js';
 import { mean } from '../platform/collections.js';
-import { writeWhole } from '../platform/files.js';
+import { readJson, writeJson, writeWhole } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { spell } from '../text/tokens.js';
 import { batchOf, passagesOf, vocabularyOf } from './batch.js';
@@ -112,6 +111,7 @@ export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labe
   const { sentences, encoderFolder, settings, seed, folder } = job;
   job.onProgress({ task: 'preparing the training data' });
   const [config, tokenizer] = [readEncoderConfig(encoderFolder), await loadTokenizer(encoderFolder)];
+  config.layers = Math.min(config.layers, settings.encoderLayers ?? Infinity);
   const originals = sentences.filter((sentence) => !isGenerated(sentence));
   const [labels, style] = [labelsOf(sentences), styleOf(originals)];
 
@@ -155,7 +155,10 @@ export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labe
     await writeSafetensors(join(folder, WEIGHTS_FILE), new Map([...parameters.weights, [WORD_EMBEDDINGS, table]]), {
       format: 'pt',
     });
-    await writeWhole(join(folder, CONFIG_FILE), await readFile(join(encoderFolder, CONFIG_FILE), 'utf8'));
+    await writeJson(join(folder, CONFIG_FILE), {
+      ...readJson<object>(join(encoderFolder, CONFIG_FILE)),
+      num_hidden_layers: config.layers,
+    });
     await writeWhole(join(folder, TOKENIZER_FILE), tokenizerDefinition(encoderFolder));
 
     const { adaptationSteps, integrationSteps } = schedule;

@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, constants, createReadStream, createWriteStream, readFileSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -87,4 +96,13 @@ export function hashValue(value: unknown): string {
       : part,
   );
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+export function checkNotSameFile(input: string, output: string): void {
+  if (!existsSync(input) || !existsSync(output) || realpathSync(input) !== realpathSync(output)) return;
+  throw new InputError({
+    file: output,
+    cause: 'the output would replace the input',
+    fix: 'name another file with --out',
+  });
 }

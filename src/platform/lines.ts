@@ -67,27 +67,29 @@ export function decodeLine(bytes: Buffer, file: string, line: number): string {
   }
 }
 
-/** The lines of a UTF-8 file, or of standard input for `-`, without byte-order marks or line ends. */
-export async function* readLines(file: string): AsyncGenerator<Line> {
+/**
+ * The lines of a UTF-8 file, or of standard input for `-`, without byte-order marks or line ends.
+ * They come in batches of whatever has arrived, so a program that writes a line and waits gets its answer.
+ */
+export async function* readLines(file: string): AsyncGenerator<Line[]> {
   const name = displayName(file);
   let number = 0;
+  const lineOf = (text: string): Line => {
+    number++;
+    if (!text.includes('\0')) return { text, number };
+    throw new InputError({
+      file: name,
+      line: number,
+      cause: 'the text holds a NUL byte',
+      fix: 'save the file as UTF-8 text',
+    });
+  };
   for await (const lines of splitLines(openBytes(file), name, TEXT_LINE_LIMIT)) {
-    for (const bytes of lines) {
-      const texts = decodeLine(bytes, name, number + 1)
+    yield lines.flatMap((bytes) =>
+      decodeLine(bytes, name, number + 1)
         .replace(/\r+$/, '')
-        .split('\r');
-      for (const text of texts) {
-        number++;
-        if (text.includes('\0')) {
-          throw new InputError({
-            file: name,
-            line: number,
-            cause: 'the text holds a NUL byte',
-            fix: 'save the file as UTF-8 text',
-          });
-        }
-        yield { text, number };
-      }
-    }
+        .split('\r')
+        .map(lineOf),
+    );
   }
 }

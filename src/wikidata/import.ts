@@ -17,6 +17,7 @@ const ENTITIES_PER_COMMIT = 50_000;
 const UNFINISHED = 'importing-';
 
 export interface Import extends IndexAbout {
+  seconds: number;
   reused: boolean;
 }
 
@@ -74,10 +75,12 @@ export function importDump(
   const work = async (): Promise<Import> => {
     const current = describeIndex(home);
     const kept = current?.source === source ? current.languages : [];
-    if (current && wanted.every((lang) => kept.includes(lang)) && kept.length > 0) return { ...current, reused: true };
+    if (current && wanted.every((lang) => kept.includes(lang)) && kept.length > 0)
+      return { ...current, seconds: 0, reused: true };
 
     // English names the classes in the mapping and the report.
     const languages = [...new Set([...kept, ...wanted, 'en'])].sort();
+    const started = performance.now();
     const folder = dirname(indexFile(home));
     const name = UNFINISHED + hashValue([source, languages]);
     await mkdir(folder, { recursive: true });
@@ -89,7 +92,7 @@ export function importDump(
       throw error;
     });
     await rename(join(folder, name), indexFile(home));
-    return { ...about, reused: false };
+    return { ...about, seconds: Math.round(performance.now() - started) / 1000, reused: false };
   };
   return withLock(join(home, 'locks', 'index'), work, () => onProgress({ task: 'waiting for another import to end' }));
 }

@@ -1,0 +1,9 @@
+export const count = (value: number): string => value.toLocaleString('en');
+
+export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+
+export function duration(seconds: number): string {
+  if (seconds < 99.5) return `${Math.round(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
