@@ -1,0 +1,51 @@
+import { buildTrainingSet, type DataSummary, trainingSetFile } from '../src/augment/training-set.js';
+import { readTaggedCorpus } from '../src/corpus/files.js';
+import { prepareSplits } from '../src/corpus/splits.js';
+import { buildGazetteer } from '../src/gazetteer/build.js';
+import { buildCoverage } from '../src/gazetteer/coverage.js';
+import type { GazetteerSummary } from '../src/gazetteer/store.js';
+import { buildModel, type ModelRequest, type ModelSummary } from '../src/model/build.js';
+import { scoreModel } from '../src/model/scoring.js';
+import type { Artifact, StepContext } from '../src/platform/artifacts.js';
+import { extractLanguage } from '../src/wikidata/extract.js';
+import { importDump } from '../src/wikidata/import.js';
+import type { BuildPlan } from '../workflows/contract.js';
+import { publishResult } from './result.js';
+
+type Gazetteer = Artifact<GazetteerSummary>;
+
+/** The work behind each activity. Each takes references and returns one. */
+export const steps = {
+  async prepareCorpus(context: StepContext, { train, dev, test, seed }: BuildPlan) {
+    context.onProgress({ task: 'checking the corpus' });
+    for (const file of test) await readTaggedCorpus(file);
+    return prepareSplits(context, train, dev, seed);
+  },
+
+  importDump: (context: StepContext, { dump, languages }: { dump: string; languages: string[] }) =>
+    importDump(context, dump, languages),
+
+  extractLanguage,
+
+  buildGazetteer,
+
+  measureCoverage: (context: StepContext, { gazetteer, files }: { gazetteer: Gazetteer; files: string[] }) =>
+    buildCoverage(context, gazetteer, files),
+
+  augment: (context: StepContext, { train, gazetteer, seed }: { train: string; gazetteer: Gazetteer; seed: number }) =>
+    buildTrainingSet(context, train, gazetteer, seed),
+
+  trainModel: (
+    context: StepContext,
+    { data, ...request }: Omit<ModelRequest, 'train'> & { data: Artifact<DataSummary> },
+  ) => buildModel(context, { ...request, train: trainingSetFile(data) }),
+
+  scoreModel: (
+    context: StepContext,
+    { model, train, files }: { model: Artifact<ModelSummary>; train: string; files: string[] },
+  ) => scoreModel(context, model, train, files),
+
+  publishResult,
+};
+
+export type Steps = typeof steps;

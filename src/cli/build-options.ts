@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { type BuildRequest, STOPS } from '../../workflows/contract.js';
+import { isFolder } from '../model/hub.js';
+import { PRESET_NAMES } from '../model/settings.js';
+import { languageOption, wholeNumber } from './invocation.js';
+
+/** A worker has another working directory, so paths are made whole here. */
+const wholePath = (path: string): string => resolve(path);
+
+export function withTrainingOptions(command: Command): Command {
+  return command
+    .addOption(languageOption())
+    .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)', wholePath)
+    .option(
+      '--dev <file>',
+      'the corpus to score on (default: corpora/<lang>_dev.conll, else a tenth of train)',
+      wholePath,
+    )
+    .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))
+    .option('--encoder <name|folder>', "a pretrained encoder in place of the preset's", (name) =>
+      isFolder(name) ? resolve(name) : name,
+    )
+    .option(
+      '--epochs <number>',
+      "passes over the data, in place of the preset's epochs and cap on steps",
+      wholeNumber(1),
+    )
+    .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0));
+}
+
+export function withBuildOptions(command: Command): Command {
+  return withTrainingOptions(command)
+    .option('--test <files...>', 'more corpora to score on', (file, files: string[] = []) => [...files, resolve(file)])
+    .option(
+      '--dump <file>',
+      'a Wikidata JSON dump (default: the one in the home folder, else the entity index as it is)',
+      wholePath,
+    )
+    .addOption(new Option('--until <stage>', 'stop after this stage').choices(STOPS));
+}
+
+export function buildRequestOf(command: Command): BuildRequest {
+  const { lang, train, dev, test, dump, preset, encoder, epochs, seed, until } = command.opts<BuildRequest>();
+  return { lang, train, dev, test, dump, preset, encoder, epochs, seed, until };
+}

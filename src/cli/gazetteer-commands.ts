@@ -1,0 +1,158 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { writeDataWiki } from '../augment/training-set.js';
+import { readTaggedCorpus } from '../corpus/files.js';
+import { buildGazetteer } from '../gazetteer/build.js';
+import { measureCoverage } from '../gazetteer/coverage.js';
+import { importLists } from '../gazetteer/lists.js';
+import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
+import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../gazetteer/store.js';
+import type { Artifact } from '../platform/artifacts.js';
+import { checkNotSameFile, requireFile } from '../platform/files.js';
+import { readLines, STANDARD_INPUT } from '../platform/lines.js';
+import { requireTrainingCorpus } from '../service/home-files.js';
+import { readSettings } from '../service/settings.js';
+import { count } from '../text/figures.js';
+import { checkLanguage } from '../text/languages.js';
+import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
+import { extractLanguage } from '../wikidata/extract.js';
+import { importDump } from '../wikidata/import.js';
+import { type Invocation, invocationOf, languageOption, wholeNumber } from './invocation.js';
+import { formatCoverage } from './tables.js';
+import { formatTable, warn, write } from './terminal.js';
+
+interface Options {
+  lang: string;
+  train?: string;
+}
+
+async function importWikidata(dump: string, { langs }: { langs?: string[] }, command: Command): Promise<void> {
+  const invocation = invocationOf(command);
+  const { read, kept, languages } = await importDump(
+    invocation,
+    dump,
+    langs ?? readSettings(invocation.home).wikidata.languages,
+  );
+  await invocation.print(
+    { read, kept, languages },
+    `read ${count(read)} entities, and kept ${count(kept)} items with names in ${languages.join(', ')}`,
+  );
+}
+
+function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<GazetteerSummary>): Promise<void> {
+  const table = formatTable(Object.entries(summary.labels).map(([label, entries]) => [label, count(entries)]));
+  return print(
+    { version: id, path, ...summary },
+    `${table}\n\n${count(summary.entries)} entries, version ${id}: ${path}`,
+  );
+}
+
+async function build({ lang, train: given }: Options, command: Command): Promise<void> {
+  const invocation = invocationOf(command);
+  const [train, settings] = [
+    given ?? requireTrainingCorpus(invocation.home, lang),
+    readSettings(invocation.home).gazetteer,
+  ];
+  requireFile(train);
+  const extract = await extractLanguage(invocation, lang);
+  await printGazetteer(invocation, await buildGazetteer(invocation, { lang, train, extract, settings }));
+}
+
+function formatMatches(text: string, match: Matcher, json: boolean): string {
+  const tokens = tokenize(text, PLAIN_STYLE).map((token) => token.text);
+  const matches = match(tokens);
+  const features = featuresOf(matches, tokens.length);
+  if (json) return `${JSON.stringify({ tokens, matches, features })}\n`;
+  return `${tokens.map((token, place) => `${token}\t${features[place]!.join(' ')}\n`).join('')}\n`;
+}
+
+function matchLines(file: string, { lang }: Options, command: Command): Promise<void> {
+  const { home, json } = invocationOf(command);
+  return withGazetteer(requireGazetteer(home, lang).path, async ({ match }) => {
+    for await (const lines of readLines(file))
+      await write(lines.map(({ text }) => formatMatches(text, match, json)).join(''));
+  });
+}
+
+async function coverage(file: string, { lang }: Options, command: Command): Promise<void> {
+  const { home, print } = invocationOf(command);
+  const sentences = await readTaggedCorpus(file);
+  const result = await withGazetteer(requireGazetteer(home, lang).path, (gazetteer) =>
+    measureCoverage(gazetteer, sentences),
+  );
+  await print(result, formatCoverage(result));
+}
+
+async function augmentWiki(
+  { lang, train: given, out, seed }: Options & { out: string; seed?: number },
+  command: Command,
+): Promise<void> {
+  const { home, print } = invocationOf(command);
+  const train = given ?? requireTrainingCorpus(home, lang);
+  checkNotSameFile(train, out);
+  const { sentences, generated, warnings } = await withGazetteer(requireGazetteer(home, lang).path, (gazetteer) =>
+    writeDataWiki(train, out, gazetteer, seed ?? readSettings(home).seed),
+  );
+  warn(warnings);
+  await print(
+    { sentences, generated },
+    `${count(sentences)} sentences, ${count(generated)} of them generated: ${resolve(out)}`,
+  );
+}
+
+export function addGazetteerCommands(program: Command): void {
+  const trainOption = [
+    '--train <file>',
+    'the training corpus (default: corpora/<lang>_train.conll in the home folder)',
+  ] as const;
+  program
+    .command('wikidata')
+    .description('fill the entity index')
+    .command('import')
+    .description('replace the entity index with the items of a JSON dump')
+    .argument('<dump>', 'plain or gzipped; - is standard input')
+    .option('--langs <codes>', 'the languages to keep, parted by commas', (codes) =>
+      codes.split(',').map((code) => checkLanguage(code.trim())),
+    )
+    .action(importWikidata);
+
+  const gazetteer = program.command('gazetteer').description("make a new version of a language's gazetteer");
+  gazetteer
+    .command('build')
+    .description('from the entity index and a corpus')
+    .addOption(languageOption())
+    .option(...trainOption)
+    .action(build);
+  gazetteer
+    .command('import')
+    .description('from your own lists')
+    .addOption(languageOption())
+    .argument('<folder>', 'a <LABEL>.txt for each label, with a name a line')
+    .action(async (folder: string, { lang }: Options, command: Command) => {
+      const invocation = invocationOf(command);
+      await printGazetteer(invocation, await importLists(invocation, lang, folder));
+    });
+
+  program
+    .command('match')
+    .description("find the gazetteer's names in text")
+    .addOption(languageOption())
+    .argument('[file]', 'a sentence a line; - is standard input', STANDARD_INPUT)
+    .action(matchLines);
+  program
+    .command('coverage')
+    .description("measure the gazetteer's coverage of a corpus")
+    .addOption(languageOption())
+    .argument('<file>')
+    .action(coverage);
+  program
+    .command('augment')
+    .description('write more training data')
+    .command('wiki')
+    .description('double a corpus by replacing its entities from the gazetteer')
+    .addOption(languageOption())
+    .option(...trainOption)
+    .requiredOption('--out <file>', 'the CoNLL file to write')
+    .option('--seed <number>', 'the seed of the choice of names (default: 1)', wholeNumber(0))
+    .action(augmentWiki);
+}

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { StepContext } from '../platform/artifacts.js';
+import { findHome } from '../platform/home.js';
+import { withTimeLeft } from '../platform/progress.js';
+import { checkLanguage } from '../text/languages.js';
+import { showProgress, write } from './terminal.js';
+
+/** What every command has: the home folder, and a way to show progress and results. */
+export interface Invocation extends StepContext {
+  json: boolean;
+  /** Prints `result` under `--json`, and `text` otherwise. */
+  print(result: unknown, text: string): Promise<void>;
+}
+
+export function invocationOf(command: Command): Invocation {
+  const { home, json = false } = command.optsWithGlobals<{ home?: string; json?: boolean }>();
+  return {
+    home: findHome(home),
+    onProgress: withTimeLeft(showProgress),
+    json,
+    print: (result, text) => write(`${json ? JSON.stringify(result) : text}\n`),
+  };
+}
+
+export function languageOption(): Option {
+  return new Option('--lang <code>', "the language, by Wikidata's code").argParser(checkLanguage).makeOptionMandatory();
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ''}.`,
+    );
+  };
+}
+
+/** Aborted by the first Ctrl-C or SIGTERM, so that work can stop tidily. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  let first = Infinity;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      // npm passes a Ctrl-C on, so one press can arrive twice. A later one means "now".
+      if (performance.now() - first > 1000) process.exit(130);
+      first = Math.min(first, performance.now());
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}

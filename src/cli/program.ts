@@ -1,0 +1,44 @@
+import { Command, CommanderError } from 'commander';
+import { codeOf, Failure, InputError } from '../platform/errors.js';
+import { log } from './terminal.js';
+
+const [FAILED, BAD_INPUT] = [1, 2];
+const MACHINE_FAULTS = [
+  'ENOSPC',
+  'SQLITE_FULL',
+  'EACCES',
+  'EROFS',
+  'SQLITE_CANTOPEN',
+  'SQLITE_READONLY',
+  'SQLITE_CORRUPT',
+];
+
+/** A command with the options that all share. */
+export function createProgram(name: string): Command {
+  return new Command(name)
+    .option('--home <folder>', 'the home folder (default: $WIKIGAIN_HOME, else ./.wikigain)')
+    .option('--json', 'print results as JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+}
+
+function exitCodeOf(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  // Only a fault of wikigain's own gets a stack trace.
+  const expected = error instanceof Failure || MACHINE_FAULTS.includes(codeOf(error));
+  log(error instanceof Error ? (expected ? error.message : (error.stack ?? error.message)) : String(error));
+  return error instanceof InputError ? BAD_INPUT : FAILED;
+}
+
+export async function runProgram(program: Command): Promise<void> {
+  // A reader such as `head` has all that it wants.
+  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : exitCodeOf(error)));
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = exitCodeOf(error);
+  }
+  // Temporal's client would go on calling a server that has died.
+  if (process.exitCode) process.stdout.write('', () => process.exit());
+}

@@ -1,0 +1,48 @@
+import { type Breakdown, confusionRows, type CountedScore, type Score, type Scores } from '../evaluate/score.js';
+import type { Coverage } from '../gazetteer/coverage.js';
+import { count, percent } from '../text/figures.js';
+import { formatTable } from './terminal.js';
+
+function scoreRow(
+  name: string,
+  { precision, recall, f1, gold, predicted, correct }: Score & Partial<CountedScore>,
+): string[] {
+  return [
+    name,
+    ...[precision, recall, f1].map((value) => value.toFixed(4)),
+    ...[gold, predicted, correct].map((value) => String(value ?? '')),
+  ];
+}
+
+function breakdownTable(title: string, { labels, macro, micro, mentionDetection }: Breakdown): string {
+  const rows = [...Object.entries(labels), ...Object.entries({ macro, micro, 'mention detection': mentionDetection })];
+  return formatTable([
+    [title, 'precision', 'recall', 'F1', 'gold', 'predicted', 'correct'],
+    ...rows.map(([name, own]) => scoreRow(name, own)),
+  ]);
+}
+
+export function formatScores(scores: Scores): string {
+  const domains = Object.entries(scores.domains);
+  return [
+    breakdownTable('all', scores),
+    ...(domains.length > 1 ? domains.map(([domain, own]) => breakdownTable(`domain=${domain}`, own)) : []),
+    ...(scores.unseen ? [breakdownTable('unseen in train', scores.unseen)] : []),
+    formatTable(confusionRows(scores)),
+  ].join('\n\n');
+}
+
+export function formatCoverage({ entries, coverage, precision, labels }: Coverage): string {
+  const rows = Object.entries(labels).map(([label, own]) => [
+    label,
+    count(own.mentions),
+    count(own.covered),
+    percent(own.coverage),
+  ]);
+  const table = formatTable([
+    ['label', 'mentions', 'covered', 'coverage'],
+    ...rows,
+    ['mean', '', '', percent(coverage)],
+  ]);
+  return `${table}\n\n${count(entries)} entries, precision ${percent(precision)}`;
+}

@@ -1,0 +1,22 @@
+import type { DataSummary } from '../augment/training-set.js';
+import type { Coverage } from '../gazetteer/coverage.js';
+import type { GazetteerSummary } from '../gazetteer/store.js';
+import type { ModelSummary } from '../model/build.js';
+import type { Scoring } from '../model/scoring.js';
+import type { Artifact } from '../platform/artifacts.js';
+
+/** What a build made. The last three are missing from one that was told to stop early. */
+export interface Findings {
+  /** The dev set, then each test set. Coverage and scores come in this order. */
+  files: string[];
+  warnings: string[];
+  gazetteer: Artifact<GazetteerSummary>;
+  coverage: Artifact<Coverage[]>;
+  data?: Artifact<DataSummary>;
+  model?: Artifact<ModelSummary>;
+  scores?: Artifact<Scoring[]>;
+}
+
+export function titleOf(files: readonly string[], index: number): string {
+  return `${index === 0 ? 'dev' : 'test'}: ${files[index]!.split('/').slice(-2).join('/')}`;
+}

@@ -1,0 +1,65 @@
+import type { DataSummary } from '../augment/training-set.js';
+import { spansOf } from '../corpus/tags.js';
+import type { Coverage } from '../gazetteer/coverage.js';
+import { readMappedClasses } from '../gazetteer/mapping-file.js';
+import { count, percent } from '../text/figures.js';
+import { type Findings, titleOf } from './findings.js';
+import { bar, type Content, type Html, html, table } from './html.js';
+
+const CLASSES_SHOWN = 15;
+
+function coverageTable({ labels, coverage, precision }: Coverage, entries: Record<string, number>): Html {
+  const rows = Object.entries(labels).map(([label, own]) => [
+    label,
+    count(entries[label] ?? 0),
+    count(own.mentions),
+    count(own.covered),
+    bar(own.coverage, percent(own.coverage)),
+  ]);
+  return html`${table(['Label', 'Entries', 'Mentions', 'Covered', 'Coverage'], [...rows, [html`<b>Mean</b>`, '', '', '', bar(coverage, percent(coverage))]])}
+    <p>${percent(precision)} of the leftmost-longest matches are a gold mention with that label.</p>`;
+}
+
+export function coverageSection({ files, gazetteer, coverage }: Findings): Html {
+  return html`<h2>Coverage</h2>
+    <p>A mention is covered when the gazetteer lists its name under its label. These sentences had no part in building it.</p>
+    ${coverage.summary.map((own, index) => html`<h3>${titleOf(files, index)}</h3>${coverageTable(own, gazetteer.summary.labels)}`)}`;
+}
+
+export function gazetteerSection({ gazetteer }: Findings): Html {
+  const classes = readMappedClasses(gazetteer.path)
+    .slice(0, CLASSES_SHOWN)
+    .map(({ id, name, role, label, examples, mentions, chance }) => [
+      html`${role} of <a href="https://www.wikidata.org/wiki/${id}">${name ?? id}</a>`,
+      label,
+      html`<bdi>${examples.join(', ')}</bdi>`,
+      count(mentions),
+      chance.toFixed(2),
+    ]);
+  const dropped = Object.entries(gazetteer.summary.dropped).map(([rule, names]) => [rule, count(names)]);
+  return html`<h2>Gazetteer</h2>
+    <p>Version ${gazetteer.id}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
+    ${table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], classes, 3)}
+    ${dropped.length > 0 && table(['De-noising rule', 'Names dropped'], dropped)}`;
+}
+
+function markedSentence({ tokens, tags }: DataSummary['samples'][number], labels: readonly string[]): Html {
+  const pieces: Content[] = [];
+  let written = 0;
+  for (const { start, end, label } of spansOf(tags)) {
+    const hue = Math.round((360 * labels.indexOf(label)) / labels.length);
+    pieces.push(
+      tokens.slice(written, start).join(' '),
+      html` <mark style="--hue: ${hue}">${tokens.slice(start, end).join(' ')}<small>${label}</small></mark> `,
+    );
+    written = end;
+  }
+  return html`<p class="sample" dir="auto">${pieces}${tokens.slice(written).join(' ')}</p>`;
+}
+
+export function dataSection({ sentences, generated, samples }: DataSummary): Html {
+  const labels = [...new Set(samples.flatMap(({ tags }) => spansOf(tags).map(({ label }) => label)))].sort();
+  return html`<h2>Training data</h2>
+    <p>${count(sentences - generated)} sentences from the corpus, and ${count(generated)} with their entities replaced from the gazetteer, such as:</p>
+    ${samples.map((sample) => markedSentence(sample, labels))}`;
+}

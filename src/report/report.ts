@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { hashValue, writeWhole } from '../platform/files.js';
+import { count, percent } from '../text/figures.js';
+import type { Findings } from './findings.js';
+import { coverageSection, dataSection, gazetteerSection } from './gazetteer-sections.js';
+import { type Html, html } from './html.js';
+import { scoresSection, trainingSection } from './model-sections.js';
+import { STYLE } from './style.js';
+
+export interface ReportSummary {
+  /** Within the artifact's folder. */
+  file: string;
+}
+
+function headline({ gazetteer, coverage, scores }: Findings): Html {
+  const [covered, scored] = [coverage.summary[0]!, scores?.summary[0]];
+  const tile = (figure: string, caption: string): Html => html`<div><b>${figure}</b>${caption}</div>`;
+  return html`<div class="tiles">
+    ${scored && [tile(scored.scores.macro.f1.toFixed(3), 'dev macro-F1'), tile(scored.lookUp.macro.f1.toFixed(3), 'by plain look-up')]}
+    ${tile(percent(covered.coverage), 'dev coverage')}${tile(percent(covered.precision), 'match precision')}${tile(count(gazetteer.summary.entries), 'gazetteer entries')}
+  </div>`;
+}
+
+function page(findings: Findings): Html {
+  const { files, warnings, gazetteer, data, model, scores } = findings;
+  return html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>wikigain: ${gazetteer.summary.lang}</title>
+        <style>${STYLE}</style>
+      </head>
+      <body>
+        <h1>wikigain: ${gazetteer.summary.lang}</h1>
+        ${headline(findings)} ${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
+        ${scores && scoresSection(files, scores.summary)} ${coverageSection(findings)} ${gazetteerSection(findings)}
+        ${data && dataSection(data.summary)} ${model && trainingSection(model)}
+      </body>
+    </html>`;
+}
+
+/** One HTML file that needs no other. It is named by its content, since writing it costs nothing. */
+export function buildReport(context: StepContext, findings: Findings): Promise<Artifact<ReportSummary>> {
+  const [file, { markup }] = ['report.html', page(findings)];
+  return produce(context, { kind: 'report', version: 1, inputs: hashValue(markup) }, async (folder) => {
+    await writeWhole(join(folder, file), markup);
+    return { file };
+  });
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { checkFormat, InputError } from '../platform/errors.js';
+import { readJson, writeJson } from '../platform/files.js';
+import { tryLock } from '../platform/lock.js';
+import type { Endpoint } from './connection.js';
+
+const FORMAT = 1;
+const lockFile = (home: string): string => join(home, 'locks', 'serve');
+const noticeFile = (home: string): string => join(home, 'temporal', 'serving.json');
+
+/** Where this home's `serve` listens, if one is running on a dev server. A notice without its lock is left from a crash. */
+export function servedEndpoint(home: string): Endpoint | undefined {
+  if (!existsSync(noticeFile(home))) return undefined;
+  const release = tryLock(lockFile(home));
+  release?.();
+  if (release) return undefined;
+  const { format, address, namespace } = readJson<Endpoint & { format: number }>(noticeFile(home));
+  checkFormat(noticeFile(home), 'the notice', format, FORMAT);
+  return { address, namespace, tls: false };
+}
+
+/** Runs `serve` as the only one of its home. It calls `announce` when other commands may use its dev server. */
+export async function asOnlyServer(
+  home: string,
+  serve: (announce: (endpoint: Endpoint) => Promise<void>) => Promise<void>,
+): Promise<void> {
+  const release = tryLock(lockFile(home));
+  if (!release)
+    throw new InputError({
+      file: home,
+      cause: 'wikigain serve is already running in this home folder',
+      fix: 'use that one, or give another --home',
+    });
+  try {
+    await rm(noticeFile(home), { force: true });
+    await serve(({ address, namespace }) => writeJson(noticeFile(home), { format: FORMAT, address, namespace }));
+  } finally {
+    await rm(noticeFile(home), { force: true });
+    release();
+  }
+}

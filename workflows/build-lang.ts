@@ -1,0 +1,24 @@
+import type { Findings } from '../src/report/findings.js';
+import type { BuildRequest, BuildResult } from './contract.js';
+import { cpu, gpu, wikidata } from './queues.js';
+
+/** Each step returns at once if its artifact exists, which is how a second run reuses, and a broken one resumes. */
+export async function buildLang(request: BuildRequest): Promise<BuildResult> {
+  const plan = await cpu.planBuild(request);
+  const { train, dev, warnings } = await cpu.prepareCorpus(plan);
+  const files = [dev, ...plan.test];
+
+  const index =
+    plan.dump === undefined ? undefined : await wikidata.importDump({ dump: plan.dump, languages: plan.languages });
+  const extract = await wikidata.extractLanguage(plan.lang);
+  const gazetteer = await cpu.buildGazetteer({ lang: plan.lang, train, extract, settings: plan.gazetteer });
+  const coverage = await cpu.measureCoverage({ gazetteer, files });
+  const findings: Findings = { files, warnings, gazetteer, coverage };
+
+  if (plan.until !== 'gazetteer') findings.data = await cpu.augment({ train, gazetteer, seed: plan.seed });
+  if (findings.data && plan.until !== 'augment') {
+    findings.model = await gpu.trainModel({ data: findings.data, gazetteer, settings: plan.training, seed: plan.seed });
+    findings.scores = await gpu.scoreModel({ model: findings.model, train, files });
+  }
+  return cpu.publishResult({ index, extract, findings });
+}

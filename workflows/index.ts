@@ -1,0 +1,1 @@
+export { buildLang as 'build-lang' } from './build-lang.js';
