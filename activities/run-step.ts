@@ -22,7 +22,7 @@ export async function runStep(order: Order): Promise<unknown> {
   let progress: Progress | undefined;
   let outcome = undefined as Outcome | undefined;
   child.on('message', (message: Outcome | { progress: Progress }) => {
-    if ('progress' in message) ({ progress } = message);
+    if ('progress' in message) context.heartbeat((progress = message.progress));
     else outcome = message;
   });
   child.send(order);

@@ -14,7 +14,7 @@ export function withTrainingOptions(command: Command): Command {
     .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)', wholePath)
     .option(
       '--dev <file>',
-      'the corpus to score on (default: corpora/<lang>_dev.conll, else a tenth of train)',
+      'the corpus to score on (default: the one beside train, else corpora/<lang>_dev.conll, else a tenth of train)',
       wholePath,
     )
     .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { type CorpusFormat, FORMATTERS, readCorpus, readTaggedCorpus, writeCorpus } from '../corpus/files.js';
 import { mentionKeys, type Sentence } from '../corpus/sentence.js';
@@ -7,6 +6,7 @@ import { type Scheme, SCHEMES, spansOf, tagsOf } from '../corpus/tags.js';
 import { readPredictions } from '../evaluate/predictions.js';
 import { score } from '../evaluate/score.js';
 import { checkNotSameFile } from '../platform/files.js';
+import { devBeside } from '../service/home-files.js';
 import { count } from '../text/figures.js';
 import { invocationOf } from './invocation.js';
 import { formatScores } from './tables.js';
@@ -18,12 +18,6 @@ function formatStats({ sentences, tokens, mentions, labels }: CorpusStats): stri
     ...Object.entries(labels).map(([label, own]) => [`  ${label}`, own] as const),
   ];
   return formatTable(rows.map(([name, value]) => [name, count(value)]));
-}
-
-/** The dev set that lies beside a training set, by the names en_train.conll and en_dev.conll. */
-function devBeside(file: string): string | undefined {
-  const dev = file.replace(/train(?=\.\w+$)/, 'dev');
-  return dev !== file && existsSync(dev) ? dev : undefined;
 }
 
 async function stats(file: string, { dev = devBeside(file) }: { dev?: string }, command: Command): Promise<void> {

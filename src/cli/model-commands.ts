@@ -18,7 +18,7 @@ import { InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 import { readCurrent } from '../platform/home.js';
 import { readLines, STANDARD_INPUT } from '../platform/lines.js';
-import { findCorpus, requireTrainingCorpus } from '../service/home-files.js';
+import { findDev, requireTrainingCorpus } from '../service/home-files.js';
 import { trainingSettingsFor } from '../service/plan.js';
 import { readSettings } from '../service/settings.js';
 import { withTrainingOptions } from './build-options.js';
@@ -38,12 +38,8 @@ async function train(options: BuildRequest & { out: string }, command: Command):
   const fromHome = readSettings(home);
   const [settings, seed] = [trainingSettingsFor(home, fromHome, options), options.seed ?? fromHome.seed];
   checkModelDestination(out);
-  const splits = await prepareSplits(
-    invocation,
-    options.train ?? requireTrainingCorpus(home, lang),
-    options.dev ?? findCorpus(home, lang, 'dev'),
-    seed,
-  );
+  const corpus = options.train ?? requireTrainingCorpus(home, lang);
+  const splits = await prepareSplits(invocation, corpus, options.dev ?? findDev(home, lang, corpus), seed);
   const gazetteer = requireGazetteer(home, lang);
   warn(splits.warnings);
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type OnProgress, type Progress } from '../platform/progress.js';
+import type { OnProgress, Progress } from '../platform/progress.js';
 import { duration } from '../text/figures.js';
 
 /** In a log, a long task gets a line this often. */

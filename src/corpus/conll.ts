@@ -48,7 +48,7 @@ function attributesOf(header: string): Record<string, string> {
 /** `#` is also a token, so a line that would do as a row is one. */
 function isHeader(text: string, fields: readonly string[], { width, tagged }: Layout): boolean {
   if (!HEADER.test(text) || (tagged && fields.length === width && isTag(fields.at(-1)!))) return false;
-  return fields[0] === '#' || fields.length !== width;
+  return /^#\s/.test(text) || fields.length !== width;
 }
 
 function checkRow(

@@ -14,7 +14,7 @@ export function lookUpTagger(train: readonly Sentence[]): (tokens: readonly stri
   for (const sentence of train) {
     for (const { start, end, label } of mentionsOf(sentence)) {
       tally(
-        getOrCreate(labels, textOf(sentence.tokens, start, end), () => new Map()),
+        getOrCreate(labels, textOf(sentence.tokens, start, end), () => new Map<string, number>()),
         label,
       );
       longest = Math.max(longest, end - start);

@@ -77,7 +77,7 @@ function confusionOf(pairings: readonly Pairing[]): Scores['confusion'] {
   const rows = new Map<string, Map<string, number>>();
   for (const { gold = 'O', predicted = 'O' } of pairings)
     tally(
-      getOrCreate(rows, gold, () => new Map()),
+      getOrCreate(rows, gold, () => new Map<string, number>()),
       predicted,
     );
   return sortedRecord([...rows].map(([gold, row]) => [gold, sortedRecord(row)]));

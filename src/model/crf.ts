@@ -26,7 +26,7 @@ export function chainOf(weights: Weights): Chain {
  */
 export function crfLoss(emissions: Tensor, gold: readonly number[][], weights: Weights): Tensor {
   const [batch, tags] = [gold.length, emissions.shape[1]!];
-  const words = emissions.shape[0]! / batch;
+  const words = emissions.shape[0] / batch;
   const column = (test: (path: number[], word: number) => boolean): Tensor =>
     tf.tensor(
       range(words).flatMap((word) => gold.map((path) => Number(test(path, word)))),

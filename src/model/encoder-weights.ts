@@ -17,7 +17,14 @@ export function linearShapes(name: string, inputs: number, outputs: number): Sha
   ];
 }
 
-function encoderShapes({ width, layers, feedForwardWidth, vocabulary, positions, tokenTypes }: EncoderConfig): Shapes {
+export function encoderShapes({
+  width,
+  layers,
+  feedForwardWidth,
+  vocabulary,
+  positions,
+  tokenTypes,
+}: EncoderConfig): Shapes {
   const norm = (name: string): Shapes => ['weight', 'bias'].map((part) => [`${name}.LayerNorm.${part}`, [width]]);
   const layer = (name: string): Shapes => [
     ...['self.query', 'self.key', 'self.value', 'output.dense'].flatMap((part) =>

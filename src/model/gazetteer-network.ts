@@ -52,7 +52,7 @@ export function readFeatures(
   const inputRows = range(length).flatMap((time) =>
     [0, 1].flatMap((direction) =>
       range(batch).map(
-        (sentence) => direction * distinct.shape[0]! + rowOf[sentence * length + timeOf(direction, sentence, time)]!,
+        (sentence) => direction * distinct.shape[0] + rowOf[sentence * length + timeOf(direction, sentence, time)]!,
       ),
     ),
   );

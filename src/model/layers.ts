@@ -65,7 +65,7 @@ export function gelu(x: Tensor): Tensor {
 
 /** The given rows of a matrix. A row may be taken more than once. */
 export function takeRows(matrix: Tensor, rows: ArrayLike<number>): Tensor {
-  const count = matrix.shape[0]!;
+  const count = matrix.shape[0];
   return differentiable([matrix], () => {
     const indices = tf.tensor1d(Int32Array.from(rows), 'int32');
     return {

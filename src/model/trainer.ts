@@ -3,7 +3,7 @@ import { type Span, spansOf, tagsOf } from '../corpus/tags.js';
 import { score } from '../evaluate/score.js';
 import { Failure } from '../platform/errors.js';
 import { type Random, seededRandom } from '../platform/random.js';
-import { type Batch, type Passage, type WordFeatures } from './batch.js';
+import type { Batch, Passage, WordFeatures } from './batch.js';
 import type { EncoderConfig } from './encoder-config.js';
 import { wordFeatures } from './features.js';
 import { seededDropout, type Weights } from './layers.js';

@@ -24,27 +24,33 @@ function theOnly(files: string[], home: string, what: string, flag: string): str
   });
 }
 
-/** `corpora/<lang>_<split>.conll`, or the same file in a folder that was copied whole into `corpora/` or the home. */
-export function findCorpus(home: string, lang: string, split: 'train' | 'dev'): string | undefined {
-  const within = (folder: string): string[] =>
-    entriesOf(folder)
-      .filter((file) => ['conll', 'jsonl'].some((ending) => file.endsWith(`/${lang}_${split}.${ending}`)))
-      .slice(0, 1);
-  const corpora = join(home, 'corpora');
-  const others = [home, ...entriesOf(home), ...entriesOf(corpora)].filter(
-    (folder) => !OWN_FOLDERS.some((name) => folder === join(home, name)),
-  );
-  return within(corpora)[0] ?? theOnly(others.flatMap(within), home, `${lang}_${split} corpus`, `--${split}`);
+function corpusIn(folder: string, name: string): string | undefined {
+  return entriesOf(folder).find((file) => ['conll', 'jsonl'].some((ending) => file.endsWith(`/${name}.${ending}`)));
 }
 
+/** `corpora/<lang>_train.conll`, or the same file in a folder that was copied whole into `corpora/` or the home. */
 export function requireTrainingCorpus(home: string, lang: string): string {
-  const found = findCorpus(home, lang, 'train');
+  const [corpora, name] = [join(home, 'corpora'), `${lang}_train`];
+  const elsewhere = [home, ...entriesOf(home), ...entriesOf(corpora)]
+    .filter((folder) => !OWN_FOLDERS.some((own) => folder === join(home, own)))
+    .flatMap((folder) => corpusIn(folder, name) ?? []);
+  const found = corpusIn(corpora, name) ?? theOnly(elsewhere, home, `${name} corpus`, '--train');
   if (found) return found;
   throw new InputError({
-    file: join(home, 'corpora', `${lang}_train.conll`),
+    file: join(corpora, `${name}.conll`),
     cause: 'no such file',
     fix: 'put the training corpus there, or name it with --train',
   });
+}
+
+/** The dev set that belongs to a training set, as en_dev.conll does to en_train.conll beside it. */
+export function devBeside(train: string): string | undefined {
+  const dev = train.replace(/train(?=\.\w+$)/, 'dev');
+  return dev !== train && statsOf(dev) ? dev : undefined;
+}
+
+export function findDev(home: string, lang: string, train: string): string | undefined {
+  return devBeside(train) ?? corpusIn(join(home, 'corpora'), `${lang}_dev`);
 }
 
 /** A packed dump in the home folder, or any dump in its `wikidata/` or `dumps/`. */

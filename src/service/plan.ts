@@ -8,7 +8,7 @@ import { InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 import { checkLanguage } from '../text/languages.js';
 import { requireIndexed } from '../wikidata/extract.js';
-import { findCorpus, findDump, requireTrainingCorpus } from './home-files.js';
+import { findDev, findDump, requireTrainingCorpus } from './home-files.js';
 import { readSettings, type Settings } from './settings.js';
 
 const path = z.string().min(1);
@@ -69,7 +69,7 @@ export function planBuild(home: string, input: unknown): BuildPlan {
   }
   const [lang, settings] = [checkLanguage(request.lang), readSettings(home)];
   const train = lastingFile(home, request.train ?? requireTrainingCorpus(home, lang));
-  const dev = request.dev ?? findCorpus(home, lang, 'dev');
+  const dev = request.dev ?? findDev(home, lang, train);
   const dump = request.dump ?? settings.wikidata.dump ?? findDump(home);
   const plan: BuildPlan = {
     lang,

@@ -24,7 +24,7 @@ async function* unpacked(file: string, onBytes: (count: number) => void): AsyncG
   if (first.done) return;
   async function* all(): AsyncGenerator<Buffer> {
     try {
-      for (let next = first as IteratorResult<Buffer>; !next.done; next = await source.next()) {
+      for (let next = first; !next.done; next = await source.next()) {
         onBytes(next.value.length);
         yield next.value;
       }
