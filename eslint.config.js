@@ -3,14 +3,33 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 /** From the top down. A folder may import those in later rows, and not its neighbours. */
-const LAYERS = [['cli'], ['service'], ['activities'], ['report'], ['augment'], ['model'], ['evaluate', 'gazetteer'], ['wikidata', 'corpus'], ['text'], ['platform']];
+const LAYERS = [
+  ['cli'],
+  ['service'],
+  ['activities'],
+  ['report'],
+  ['augment'],
+  ['model'],
+  ['evaluate', 'gazetteer'],
+  ['wikidata', 'corpus'],
+  ['text'],
+  ['platform'],
+];
 const TEMPORAL_LAYERS = ['cli', 'service', 'activities'];
 
 function importRules(folder, row) {
-  const barred = LAYERS.slice(0, row + 1).flat().filter((other) => other !== folder);
+  const barred = LAYERS.slice(0, row + 1)
+    .flat()
+    .filter((other) => other !== folder);
   const patterns = [
-    barred.length > 0 && { regex: `^\\.\\./(\\.\\./)*(src/)?(${barred.join('|')})/`, message: 'Imports point down the layers.' },
-    !TEMPORAL_LAYERS.includes(folder) && { regex: '^@temporalio/|/workflows/', message: 'Only activities and the layers above them know of Temporal.' },
+    barred.length > 0 && {
+      regex: `^\\.\\./(\\.\\./)*(src/)?(${barred.join('|')})/`,
+      message: 'Imports point down the layers.',
+    },
+    !TEMPORAL_LAYERS.includes(folder) && {
+      regex: '^@temporalio/|/workflows/',
+      message: 'Only activities and the layers above them know of Temporal.',
+    },
     { regex: '^@tensorflow/', allowTypeImports: true, message: 'TensorFlow is loaded by model/tensorflow.ts alone.' },
     folder !== 'model' && {
       regex: '/model/(?!(build|card|folder|hub|scoring|settings)\\.js$)',
@@ -48,7 +67,15 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '^(?!\\./|@temporalio/workflow$)', allowTypeImports: true, message: 'Workflows import types alone.' }] },
+        {
+          patterns: [
+            {
+              regex: '^(?!\\./|@temporalio/workflow$)',
+              allowTypeImports: true,
+              message: 'Workflows import types alone.',
+            },
+          ],
+        },
       ],
     },
   },

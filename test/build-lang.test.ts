@@ -1,0 +1,141 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { packageFile } from '../src/platform/home.js';
+import { findPart, TEMPORAL_CLI } from '../src/platform/native/parts.js';
+import { eventually, expectRefusal, result, start, startWikigain } from './support/command.js';
+import { fileWith, folderWith, namesIn, SAMPLE } from './support/files.js';
+import { tinyEncoder } from './support/tiny-encoder.js';
+
+const encoder = await tinyEncoder();
+const [TRAIN, DUMP] = [readFileSync(SAMPLE.train, 'utf8'), gzipSync(readFileSync(SAMPLE.dump))];
+const BUILD = ['build', '--lang', 'en'];
+
+function newHome(files = {}, training = { encoder, epochs: 1 }) {
+  return folderWith({
+    'corpora/en_train.conll': TRAIN,
+    'corpora/en_dev.conll': readFileSync(SAMPLE.dev),
+    'sample.json.gz': DUMP,
+    'wikigain.yaml': JSON.stringify({ training }),
+    ...files,
+  });
+}
+
+const redone = ({ steps }) => steps.filter(({ reused }) => !reused).map(({ name }) => name);
+
+async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
+
+test('a build with a pretrained encoder beats the look-up, and later ones redo only what changed', async () => {
+  const home = newHome({}, { encoder: 'sentence-transformers/all-MiniLM-L6-v2' });
+  const first = await result(home, BUILD);
+  expect(redone(first)).toEqual(['index', 'extract', 'gazetteer', 'coverage', 'data', 'model', 'scores', 'report']);
+  expect(first.data).toMatchObject({ sentences: 240, generated: 120 });
+  expect(first.scores.macro.f1).toBeGreaterThan(first.lookUp.macro.f1 + 0.5);
+  const report = readFileSync(first.report, 'utf8');
+  expect(report).toContain(first.scores.macro.f1.toFixed(3));
+  expect(report).toContain(`${(100 * first.coverage.coverage).toFixed(1)}%`);
+
+  const { entities } = await result(home, ['tag', '--model', first.model], { input: 'Who is Grace Hopper?' });
+  expect(entities).toMatchObject([
+    { start: 7, end: 19, text: 'Grace Hopper', label: 'PER', ids: [expect.stringMatching(/^Q\d+$/)] },
+  ]);
+
+  const second = await result(home, BUILD);
+  expect(redone(second)).toEqual([]);
+  expect(second).toEqual({ ...first, steps: second.steps });
+
+  const third = await result(home, [...BUILD, '--test', SAMPLE.dev]);
+  expect(redone(third)).toEqual(['coverage', 'scores', 'report']);
+  expect(third.tests).toMatchObject([{ file: SAMPLE.dev, scores: first.scores, coverage: first.coverage }]);
+});
+
+test('after Ctrl-C, and after kill -9, the same command goes on from its checkpoint', async () => {
+  const home = newHome({}, { encoder, epochs: 40 });
+  const stepsSaved = () => {
+    const work = namesIn(home, 'work').find((name) => name.startsWith('model'));
+    return Number(/\\"done\\":(\d+)/.exec(readFileSync(join(home, 'work', work, 'latest.safetensors'), 'latin1'))[1]);
+  };
+
+  const first = startWikigain(home, BUILD);
+  await eventually(() => expect(stepsSaved()).toBeGreaterThan(120));
+  first.child.kill('SIGINT');
+  expect(await first.ended).toMatchObject({ code: 130, stderr: expect.stringMatching(/The same command goes on/) });
+  expect(namesIn(home, 'artifacts', 'model')).toEqual([]);
+
+  const [saved, second] = [stepsSaved(), startWikigain(home, BUILD)];
+  await eventually(() => expect(stepsSaved()).not.toBe(saved));
+  expect(stepsSaved()).toBeGreaterThan(saved);
+  second.child.kill('SIGKILL');
+  await second.ended;
+
+  const { code, stdout, stderr } = await startWikigain(home, [...BUILD, '--json']).ended;
+  expect(code, stderr).toBe(0);
+  expect(stderr).not.toMatch(/adapting/);
+  expect(redone(JSON.parse(stdout))).toEqual(['model', 'scores', 'report']);
+  expect(JSON.parse(stdout).training.evaluations).toHaveLength(40);
+});
+
+test("serve runs what Temporal's own command starts, and what build hands it", async () => {
+  const [home, port] = [newHome(), await freePort()];
+  const serving = startWikigain(home, ['serve', '--port', String(port)]);
+  await eventually(() => expect(serving.output.stdout, serving.output.stderr).toMatch(/^Serving/));
+  await expectRefusal(home, ['serve'], /already running/);
+
+  const env = {
+    PATH: `${packageFile('bin')}${delimiter}${process.env.PATH}`,
+    TEMPORAL_ADDRESS: `127.0.0.1:${port}`,
+    WIKIGAIN_HOME: folderWith(),
+  };
+  const temporal = (args) => start(findPart(TEMPORAL_CLI), args.split(' '), { env }).ended;
+  const { stdout, stderr } = await temporal('workflow start build-lang --lang en');
+  expect(stdout, stderr).toMatch(/^Started build-lang-en-/);
+  const ended = await temporal(`workflow result --output json --workflow-id ${/build-lang-en-\w+/.exec(stdout)[0]}`);
+  expect(JSON.parse(ended.stdout)).toMatchObject({ status: 'COMPLETED', result: { data: { sentences: 240 } } });
+  expect(redone(await result(home, BUILD))).toEqual([]);
+
+  // Bad input fails the workflow at its first attempt.
+  writeFileSync(join(home, 'corpora/en_train.conll'), 'a O\nb wrong\n');
+  const failed = await temporal(
+    'workflow execute --output json --type build-lang --task-queue cpu --input {"lang":"en"}',
+  );
+  expect(failed.stdout).toMatch(/en_train.conll:2: /);
+  expect(failed.stdout).toMatch(/RETRY_STATE_NON_RETRYABLE_FAILURE/);
+
+  serving.child.kill('SIGTERM');
+  expect(await serving.ended).toMatchObject({ code: 0 });
+});
+
+test("the report shows users' text as text", async () => {
+  const hostile = TRAIN.replaceAll('PER', '<b>PER').replaceAll(' _ _ O\n', '<script> _ _ O\n');
+  const { report, model } = await result(newHome({ 'corpora/en_train.conll': hostile }), [
+    ...BUILD,
+    '--until',
+    'augment',
+  ]);
+  const page = readFileSync(report, 'utf8');
+  expect(model).toBeNull();
+  expect(page).toMatch(/&#60;b&#62;PER[^]*&#60;script&#62;/);
+  expect(page).not.toMatch(/<script|<b>PER/);
+});
+
+test.each([
+  ['a missing file', {}, ['--dev', 'absent.conll'], /absent.conll: no such file/],
+  ['an empty file', { 'corpora/en_train.conll': '' }, [], /en_train.conll: the file is empty/],
+  ['a broken row', {}, ['--test', fileWith('a O\nb B-X\nc\n')], /input.conll:3: "c" has 1 column/],
+  ['an unknown language', {}, ['--lang', 'xx'], /"xx" is not a language/],
+  ['a cut-off dump', { 'sample.json.gz': DUMP.subarray(0, 3000) }, [], /sample.json.gz:\d+: the dump is cut off/],
+  ['a wrong setting', { 'wikigain.yaml': 'seed: 1\npreset: fast' }, [], /wikigain.yaml:2: preset is wrong/],
+])('%s ends a build with its cause, and publishes nothing', async (_, files, args, message) => {
+  const home = newHome(files);
+  await expectRefusal(home, [...BUILD, ...args], new RegExp(`${message.source}.*\\n {2}fix: `));
+  expect(['artifacts', 'current', 'index'].flatMap((folder) => namesIn(home, folder))).toEqual([]);
+});

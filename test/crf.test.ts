@@ -1,0 +1,82 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { bioTagSet, spansOf, tagsOf } from '../src/corpus/tags.js';
+import { crfLoss } from '../src/model/crf.js';
+import { Decoding } from '../src/model/decoding.js';
+import { tf } from '../src/model/tensorflow.js';
+import { range, sum } from '../src/platform/collections.js';
+import { seededRandom } from '../src/platform/random.js';
+
+const TAGS = bioTagSet(['A', 'B']);
+const named = (path) => path.map((tag) => TAGS[tag]);
+
+function randomScores(seed, spread) {
+  const random = seededRandom(seed);
+  const row = () => TAGS.map(() => spread * (2 * random() - 1));
+  return { row, random, chain: { start: row(), end: row(), transitions: TAGS.map(row) } };
+}
+
+/** Every valid BIO path, with its probability. */
+function bruteForce(emissions, { start, end, transitions }) {
+  const paths = emissions
+    .reduce((shorter) => shorter.flatMap((path) => TAGS.map((_, tag) => [...path, tag])), [[]])
+    .filter((path) => tagsOf(spansOf(named(path)), path.length).join() === named(path).join());
+  const weights = paths.map((path) =>
+    Math.exp(
+      end[path.at(-1)] +
+        sum(path.map((tag, word) => emissions[word][tag] + (word ? transitions[path[word - 1]][tag] : start[tag]))),
+    ),
+  );
+  const whole = sum(weights);
+  return paths.map((path, index) => ({ path, probability: weights[index] / whole }));
+}
+
+const anyLength = fc.integer({ min: 1, max: 4 });
+
+test('decoding finds the likeliest valid path, and the probability of its spans', () =>
+  fc.assert(
+    fc.property(fc.nat(), anyLength, (seed, length) => {
+      const { row, chain } = randomScores(seed, 2);
+      const emissions = range(length).map(row);
+      const [decoding, paths] = [new Decoding(emissions, chain), bruteForce(emissions, chain)];
+      expect(decoding.path).toEqual(paths.reduce((a, b) => (b.probability > a.probability ? b : a)).path);
+      for (const span of spansOf(named(decoding.path))) {
+        const holding = paths.filter(({ path }) =>
+          spansOf(named(path)).some((own) => JSON.stringify(own) === JSON.stringify(span)),
+        );
+        expect(decoding.probability(span.start, span.end)).toBeCloseTo(
+          sum(holding.map(({ probability }) => probability)),
+          9,
+        );
+      }
+    }),
+  ));
+
+test('the loss of a padded batch is its mean negative log-probability, even for extreme scores', () =>
+  fc.assert(
+    fc.property(
+      fc.nat(),
+      fc.array(anyLength, { minLength: 1, maxLength: 3 }),
+      fc.constantFrom(1, 15),
+      (seed, lengths, scale) => {
+        const { row, random, chain } = randomScores(seed, 2);
+        const padded = range(Math.max(...lengths)).map(() => lengths.map(() => row().map((score) => score * scale)));
+        const gold = lengths.map((length, sentence) => {
+          const paths = bruteForce(
+            padded.slice(0, length).map((rows) => rows[sentence]),
+            chain,
+          );
+          return paths[Math.floor(random() * paths.length)];
+        });
+        const loss = crfLoss(
+          tf.tensor(padded.flat()),
+          gold.map(({ path }) => path),
+          (name) => tf.tensor(chain[name.slice('crf.'.length)]),
+        );
+        expect(loss.arraySync()).toBeCloseTo(
+          -sum(gold.map(({ probability }) => Math.log(probability))) / gold.length,
+          3,
+        );
+      },
+    ),
+  ));

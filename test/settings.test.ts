@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PRESETS } from '../src/model/settings.js';
+import { planBuild } from '../src/service/plan.js';
+import { readSettings } from '../src/service/settings.js';
+import { folderWith } from './support/files.js';
+
+const FILES = { 'corpora/bn_train.conll': 'x', 'corpora/bn_dev.conll': 'x', 'slice.json.gz': 'x' };
+const plan = (yaml, request) => planBuild(folderWith({ ...FILES, 'wikigain.yaml': yaml }), { lang: 'bn', ...request });
+
+test.each([
+  ['seed: 1\ntraning:\n  epochs: 2\n', /wikigain.yaml:2: there is no setting traning\n {2}fix: use one of .*training/],
+  ['training:\n  epochs: 2\n  batchsize: 2\n', /:3: there is no setting training.batchsize\n.*batchSize/],
+  ['\ntraining:\n  epochs: 0\n', /:3: training.epochs is wrong/],
+  ['wikidata:\n  languages:\n    - en\n    - klingon\n', /:4: wikidata.languages.1 is wrong/],
+  ['seed: 1\nseed: 2\n', /:2: not valid YAML/],
+  ['training:\n\tepochs: 2\n', /:2: not valid YAML/],
+  ['just words', /:1: the file is wrong/],
+])('a wrong setting is refused by its line: %j', (yaml, message) => expect(() => plan(yaml)).toThrow(message));
+
+test.each(['', '# nothing yet\n', '\ufefftraining:\r\n  # epochs: 2\r\n'])('%j gives the defaults', (yaml) => {
+  expect(readSettings(folderWith({ 'wikigain.yaml': yaml }))).toEqual(readSettings(folderWith()));
+});
+
+test('a request wins over the settings, and they over the preset', () => {
+  const yaml = 'preset: paper\nseed: 5\ntraining:\n  epochs: 2\n  batchSize: 4\n';
+  expect(plan('')).toMatchObject({ seed: 1, training: PRESETS.quick });
+  expect(plan(yaml)).toMatchObject({ seed: 5, training: { ...PRESETS.paper, epochs: 2, batchSize: 4 } });
+  expect(plan(yaml, { preset: 'quick', seed: 0, epochs: 9 })).toMatchObject({
+    seed: 0,
+    training: { ...PRESETS.quick, epochs: 9, batchSize: 4, maxSteps: null },
+  });
+});
+
+test.each(['corpora', 'corpora/copied-whole', 'copied-whole', '.'])('a corpus is found in %s', (folder) => {
+  const home = folderWith({
+    [`${folder}/bn_train.conll`]: 'x',
+    [`${folder}/bn_dev.conll`]: 'x',
+    'wikidata/a.json': 'x',
+  });
+  expect(planBuild(home, { lang: 'bn' })).toMatchObject({
+    train: join(home, folder, 'bn_train.conll'),
+    dev: join(home, folder, 'bn_dev.conll'),
+    dump: join(home, 'wikidata/a.json'),
+  });
+});
+
+test('of two dev sets, the one beside the training set is used', () => {
+  const home = folderWith({
+    'corpora/a/bn_train.conll': 'x',
+    'corpora/a/bn_dev.conll': 'x',
+    'corpora/b/bn_dev.conll': 'x',
+    'd.json.gz': 'x',
+  });
+  expect(planBuild(home, { lang: 'bn' }).dev).toBe(join(home, 'corpora/a/bn_dev.conll'));
+});
+
+test.each([
+  [{ ...FILES, 'other.json.gz': 'x' }, { lang: 'bn' }, /more than one dump/],
+  [{ 'corpora/bn_train.conll': 'x' }, { lang: 'bn' }, /no entity index yet\n.*--dump/],
+  [FILES, { lang: 'de' }, /corpora\/de_train.conll: no such file/],
+  [FILES, { lang: '../bn' }, /not a language/],
+  [FILES, { language: 'bn' }, /the workflow's input is wrong/],
+  [FILES, undefined, /give an object such as/],
+  [FILES, { lang: 'bn', encoder: './absent' }, /neither a folder nor a name/],
+])('a request that cannot be planned says why %#', (files, request, message) => {
+  expect(() => planBuild(folderWith(files), request)).toThrow(message);
+});
+
+test('the manual lists every setting', () => {
+  const manual = readFileSync(new URL('../docs/settings.md', import.meta.url), 'utf8');
+  const { wikidata, gazetteer, temporal, ...top } = readSettings(folderWith());
+  const names = [top, wikidata, gazetteer, temporal, PRESETS.quick].flatMap(Object.keys);
+  expect(names.filter((name) => !new RegExp(`[\`.]${name}\``).test(manual))).toEqual([]);
+});

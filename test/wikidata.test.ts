@@ -1,0 +1,108 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { range } from '../src/platform/collections.js';
+import { allItems, describeIndex, openIndex } from '../src/wikidata/entity-index.js';
+import { Extract, extractLanguage } from '../src/wikidata/extract.js';
+import { importDump } from '../src/wikidata/import.js';
+import { itemOf } from '../src/wikidata/item.js';
+import { fileWith, namesIn, newContext, realData, testOnRealData } from './support/files.js';
+import { dumpOf, entity, statement } from './support/wikidata.js';
+
+const ENTITIES = [
+  entity(90, 'Paris', { instanceOf: [515], aliases: ['City of Light'] }),
+  entity(42, 'Douglas Adams', { instanceOf: [5], language: 'mul' }),
+  entity(515, 'ciudad', { subclassOf: [486972], language: 'es' }),
+  entity(7, 'solo en español', { language: 'es' }),
+  { type: 'property', id: 'P31', labels: { en: { value: 'instance of' } } },
+  { type: 'item', id: 'Q8', labels: [], aliases: [], claims: [], sitelinks: [] },
+];
+const DUMP = dumpOf(ENTITIES);
+
+function itemsIn(home) {
+  const index = openIndex(home);
+  const items = [...allItems(index)];
+  index.close();
+  return items;
+}
+
+test.each(
+  Object.entries({
+    plain: DUMP,
+    gzip: gzipSync(DUMP),
+    'gzip in several members': Buffer.concat([gzipSync(DUMP.slice(0, 100)), gzipSync(DUMP.slice(100))]),
+    'no brackets or commas': ENTITIES.map((own) => JSON.stringify(own)).join('\r\n'),
+  }),
+)('a dump keeps its named items and its classes: %s', async (_, content) => {
+  const context = newContext();
+  expect(await importDump(context, fileWith(content, 'dump'), ['en'])).toMatchObject({ read: 6, kept: 3 });
+  expect(itemsIn(context.home)).toMatchObject([
+    { id: 42, names: { mul: ['Douglas Adams'] }, instanceOf: [5] },
+    { id: 90, names: { en: ['Paris', 'City of Light'] } },
+    { id: 515, subclassOf: [486972] },
+  ]);
+});
+
+test('only statements of the best rank that have a value count', () => {
+  const classesOf = (...P31) => itemOf({ ...entity(1, 'x'), claims: { P31 } }, ['en']).instanceOf;
+  expect(
+    classesOf(statement(2), statement(3, 'deprecated'), { mainsnak: { snaktype: 'somevalue' }, rank: 'normal' }),
+  ).toEqual([2]);
+  expect(classesOf(statement(2), statement(3, 'preferred'))).toEqual([3]);
+});
+
+test.each([
+  ['', /the dump is empty/],
+  [DUMP.slice(0, -2), /dump:7: the dump is cut off: its closing "]" is missing/],
+  [DUMP.slice(0, 500), /dump:3: the entity is cut off/],
+  [gzipSync(DUMP).subarray(0, -20), /the dump is cut off or damaged/],
+  ['[\n{"name": "x"}\n]', /dump:2: this is not a Wikidata entity/],
+  ['BZh91AY&SY', /bzip2 -dc DUMP \| wikigain wikidata import -/],
+])('a bad dump is refused, and the index stays as it was %#', async (content, message) => {
+  const context = newContext();
+  await importDump(context, fileWith(DUMP, 'dump'), ['en']);
+  const before = describeIndex(context.home);
+  await expect(importDump(context, fileWith(content, 'dump'), ['en'])).rejects.toThrow(message);
+  expect([describeIndex(context.home), namesIn(context.home, 'index')]).toEqual([before, ['entities.sqlite']]);
+});
+
+test('the same dump is read again only for a new language', async () => {
+  const [context, dump] = [newContext(), fileWith(DUMP, 'dump')];
+  await importDump(context, dump, ['de']);
+  expect(await importDump(context, dump, ['en'])).toMatchObject({ reused: true });
+  await expect(extractLanguage(context, 'es')).rejects.toThrow(/no names in es, only in de, en/);
+  expect(await importDump(context, dump, ['es'])).toMatchObject({
+    reused: false,
+    languages: ['de', 'en', 'es'],
+    kept: 4,
+  });
+});
+
+test('an import that was interrupted after a commit ends with every item', async () => {
+  const context = newContext();
+  const dump = fileWith(dumpOf(range(70_000).map((id) => entity(id + 1, `name ${id}`))), 'dump');
+  const onProgress = ({ done, total }) => expect(done / total, 'interrupted').toBeLessThan(0.9);
+  await expect(importDump({ ...context, onProgress }, dump, ['en'])).rejects.toThrow('interrupted');
+  expect(describeIndex(context.home)).toBeUndefined();
+  expect(await importDump(context, dump, ['en'])).toMatchObject({ read: 70_000, kept: 70_000 });
+});
+
+test("a language's names include its variants' and those for all languages", async () => {
+  const context = newContext();
+  const entities = [
+    entity(1, '臺北 (城市)', { language: 'zh-hant' }),
+    entity(2, 'IBM', { language: 'mul' }),
+    entity(3, 'Paris'),
+  ];
+  await importDump(context, fileWith(dumpOf(entities), 'dump'), ['zh']);
+  const extract = new Extract((await extractLanguage(context, 'zh')).path);
+  expect([...extract.items()].map(({ names }) => names[0].text)).toEqual(['臺北', 'IBM']);
+  extract.close();
+});
+
+testOnRealData('real data: whole entities, as Wikidata publishes them', async () => {
+  const context = newContext();
+  await importDump(context, realData('wikidata/entities.json.gz'), ['bn']);
+  const adams = itemsIn(context.home).find(({ id }) => id === 42);
+  expect(adams.instanceOf).toEqual([5]);
+  expect(Object.values(adams.names).flat()).toContain('Douglas Adams');
+});
