@@ -91,15 +91,19 @@ export function requireIndexed(home: string, lang: string): void {
   throw new InputError({ file: indexFile(home), cause, fix });
 }
 
-/** Publishes one language's names and the class graph, which is all that later steps read of the index. */
+/** Publishes one language's names and the class graph, which is all that later steps read of an index. */
+export function extractFrom(context: StepContext, index: Sqlite, lang: string): Promise<Artifact<ExtractSummary>> {
+  const inputs = { source: readAbout<IndexAbout>(index)!.source, lang, normalForm: NORMAL_FORM_VERSION };
+  return produce(context, { kind: 'extract', version: 1, inputs }, (folder) =>
+    writeExtract(index, join(folder, FILE), lang, context.onProgress),
+  );
+}
+
 export async function extractLanguage(context: StepContext, lang: string): Promise<Artifact<ExtractSummary>> {
   requireIndexed(context.home, lang);
   const index = openIndex(context.home);
   try {
-    const inputs = { source: readAbout<IndexAbout>(index)!.source, lang, normalForm: NORMAL_FORM_VERSION };
-    return await produce(context, { kind: 'extract', version: 1, inputs }, (folder) =>
-      writeExtract(index, join(folder, FILE), lang, context.onProgress),
-    );
+    return await extractFrom(context, index, lang);
   } finally {
     index.close();
   }
