@@ -5,6 +5,7 @@
 # that no block names are learned from the corpus alone.
 #   instances:  items that are an instance (P31) of the class, or of a subclass of it
 #   subclasses: items that are themselves a subclass (P279) of it
+#   wordlike:   its one-word names are mostly ordinary words, as the film "It" is
 
 PER:
   alsoCalled: [person]
@@ -44,6 +45,7 @@ CORP:
 
 GRP:
   alsoCalled: [group, ORG, organization, organisation]
+  wordlike: true
   instances:
     - Q215380 # musical group
     - Q2088357 # musical ensemble
@@ -60,6 +62,7 @@ GRP:
 
 CW:
   alsoCalled: [creative-work, WORK_OF_ART]
+  wordlike: true
   instances:
     - Q11424 # film
     - Q5398426 # television series

@@ -2,17 +2,25 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { getOrCreate } from '../platform/collections.js';
-import type { Extract } from '../wikidata/extract.js';
+import { writeWhole } from '../platform/files.js';
+import type { Extract } from '../wikidata/extract-file.js';
 import { qid } from '../wikidata/item.js';
-import { type Evidence, type Mapping, partsOf, type Type } from './mapping.js';
+import type { Mapping } from './mapping.js';
+import { partsOf, type Role, type Type } from './types.js';
+import type { Evidence } from './votes.js';
 
-export const MAPPING_FILE = 'mapping.yaml';
+const FILE = 'mapping.yaml';
 const EXAMPLES = 3;
+/** Below this, a class and a label met by accident. */
+const LEAST_SHOWN = 0.15;
+const HEADING = `# Which labels the items of Wikidata's classes take. Classes that are not here follow their ancestors.
+# To override one, copy its entry under "classes:" in mappings/<lang>.yaml in the home folder, and change its label.
+`;
 
 export interface MappedClass {
   id: string;
   name: string | undefined;
-  role: string;
+  role: Role;
   label: string;
   chance: number;
   /** Distinct training mentions with this label that name one of its items. */
@@ -20,54 +28,38 @@ export interface MappedClass {
   examples: string[];
 }
 
-/** The mapped classes that the training mentions reached directly, best attested first. */
-export function mappedClasses(
-  mapping: Mapping,
-  evidence: readonly Evidence[],
-  extract: Extract,
-  minChance: number,
-): MappedClass[] {
-  const attested = new Map<Type, Map<string, Map<string, string>>>();
-  for (const { key, usage, items } of evidence) {
-    for (const item of items) {
-      for (const type of mapping.typesOf(item)) {
-        for (const label of usage.mentions.keys()) {
-          const names = getOrCreate(
-            getOrCreate(attested, type, () => new Map<string, Map<string, string>>()),
-            label,
-            () => new Map<string, string>(),
-          );
-          names.set(key, item.names.find((name) => name.key === key)!.text);
-        }
-      }
+/** The types that the training mentions, the priors or the user named, best attested first. */
+function mappedClasses(mapping: Mapping, evidence: readonly Evidence[], extract: Extract): MappedClass[] {
+  const { labels, priors, overrides } = mapping.basis;
+  const attested = new Map<string, { type: Type; label: string; names: Map<string, string> }>();
+  const namesOf = (type: Type, label: string): Map<string, string> =>
+    getOrCreate(attested, `${type} ${label}`, () => ({ type, label, names: new Map<string, string>() })).names;
+  for (const { type, label } of priors.classes) namesOf(type, label);
+  for (const [type, label] of Object.entries(overrides)) namesOf(type, label);
+  for (const { key, usage, namings } of evidence) {
+    for (const label of Object.keys(usage.mentions)) {
+      for (const { types, text } of namings)
+        for (const type of mapping.kindOf(types).types) namesOf(type, label).set(key, text);
     }
   }
-  return [...attested]
-    .flatMap(([type, byLabel]) =>
-      [...byLabel].map(([label, names]) => {
-        const [role, id] = partsOf(type);
-        const chance = Number(mapping.chances([type])[mapping.labels.indexOf(label)]!.toFixed(3));
-        return {
-          id: qid(id),
-          name: extract.className(id),
-          role,
-          label,
-          chance,
-          mentions: names.size,
-          examples: [...names.values()].slice(0, EXAMPLES),
-        };
-      }),
-    )
-    .filter(({ chance }) => chance >= minChance)
+  return [...attested.values()]
+    .map(({ type, label, names }) => {
+      const [[role, id], { chances, override }] = [partsOf(type), mapping.kindOf(type)];
+      const chance = override ? Number(override.label === label) : Number(chances[labels.indexOf(label)]!.toFixed(3));
+      const examples = [...names.values()].slice(0, EXAMPLES);
+      return { id: qid(id), name: extract.className(id), role, label, chance, mentions: names.size, examples };
+    })
+    .filter(({ chance }) => chance >= LEAST_SHOWN)
     .sort((a, b) => b.mentions - a.mentions);
 }
 
-export function formatMapping(classes: readonly MappedClass[]): string {
-  return `# What the corpus taught about Wikidata's classes. Classes that it never named follow their ancestors.\n${stringify({ format: 1, classes })}`;
+export function writeMapping(folder: string, mapping: Mapping, evidence: readonly Evidence[], extract: Extract): Promise<void> {
+  const classes = mappedClasses(mapping, evidence, extract);
+  return writeWhole(join(folder, FILE), HEADING + stringify({ format: 1, classes }));
 }
 
 /** A gazetteer that was imported from lists has no mapping. */
 export function readMappedClasses(gazetteerFolder: string): MappedClass[] {
-  const file = join(gazetteerFolder, MAPPING_FILE);
+  const file = join(gazetteerFolder, FILE);
   return existsSync(file) ? (parse(readFileSync(file, 'utf8')) as { classes: MappedClass[] }).classes : [];
 }

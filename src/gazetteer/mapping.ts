@@ -1,129 +1,142 @@
-import { getOrCreate, memoized, range, sum } from '../platform/collections.js';
-import type { NamedItem } from '../wikidata/extract.js';
+import { getOrCreate, memoized, sum } from '../platform/collections.js';
 import type { Ancestry } from './class-graph.js';
-import { type Priors, type Role, ROLES } from './priors.js';
-import type { Usage } from './usage.js';
+import type { Overrides } from './overrides.js';
+import type { Priors } from './priors.js';
+import { isClass, partsOf, type Type, typeOf } from './types.js';
 
 /** A vote counts this much less at each step up P279, so that a leak (towns reach "company") carries almost nothing. */
 const DECAY = 0.3;
 /** With this many votes, a class's own evidence weighs as much as its ancestors'. */
 const EVEN_EVIDENCE = 2;
 const PRIOR_VOTES = 10;
-/** Wikipedia-derived corpora leave many true entities unlabelled, so an unlabelled use says less than a mention. */
-const UNLABELLED_VOTE = 0.5;
-const ROUNDS = 3;
 /** Noise is inherited only this far, for the same reason as DECAY. */
 const NOISE_DISTANCE = 2;
-
-/** A class in one role, such as "instances 5". */
-export type Type = `${Role} ${number}`;
+/** Keeps a trait from ruling a label out on a few votes. */
+const TRAIT_DOUBT = 0.05;
 
 /** A number for each label in order, and last for no label. */
-type Shares = number[];
+export type Shares = number[];
 
-export interface Evidence {
-  key: string;
-  usage: Usage;
-  items: NamedItem[];
+/** What the training names say of each type that their items have. */
+export type Votes = ReadonlyMap<Type, Shares>;
+
+/** What a mapping is made of, beside its votes. */
+export interface MappingBasis {
+  labels: readonly string[];
+  priors: Priors;
+  overrides: Overrides;
+  ancestry: Ancestry;
 }
 
-export function partsOf(type: Type): [Role, number] {
-  const [role, id] = type.split(' ');
-  return [role as Role, Number(id)];
+/** What an item's types say of it. */
+export interface Kind {
+  /** Without the noise classes. */
+  types: Type[];
+  /** For each label, the chance that a name of such an item is used as that entity. */
+  chances: number[];
+  /** The rule that drops it, if all its classes are noise. */
+  noise?: string | undefined;
+  /** The user's label for it, which is final. */
+  override?: { type: Type; label: string } | undefined;
 }
 
-/** Which labels the items of each Wikidata class take, learned from how a corpus uses their names. */
+/** Which labels the items of each Wikidata class take. */
 export class Mapping {
-  private estimate: (type: Type) => Shares;
-  private readonly isNoise: (id: number) => boolean;
+  /** With those that came up from subclasses. */
+  private readonly votes = new Map<Type, Shares>();
 
   constructor(
-    readonly labels: readonly string[],
-    private readonly priors: Priors,
-    private readonly ancestry: Ancestry,
-    evidence: readonly Evidence[],
+    readonly basis: MappingBasis,
+    direct: Votes,
   ) {
-    this.isNoise = memoized((id) =>
-      ancestry(id)
-        .slice(0, NOISE_DISTANCE + 1)
-        .flat()
-        .some((above) => priors.noise.includes(above)),
-    );
-    this.estimate = this.estimatorFrom(new Map());
-    // A name's vote is split among its items, each round more to those that explain it best: expectation-maximisation.
-    for (let round = 0; round < ROUNDS; round++) this.estimate = this.estimatorFrom(this.count(evidence));
+    const votesOf = (type: Type): Shares => getOrCreate(this.votes, type, () => this.zeros());
+    for (const { type, label } of basis.priors.classes) votesOf(type)[basis.labels.indexOf(label)]! += PRIOR_VOTES;
+    for (const [type, own] of direct) {
+      this.levelsOf(type).forEach((level, distance) => {
+        for (const shares of level.map(votesOf))
+          own.forEach((vote, place) => (shares[place]! += vote * DECAY ** distance));
+      });
+    }
   }
 
-  /** Without the noise classes. */
-  typesOf({ instanceOf, subclassOf }: NamedItem): Type[] {
-    return [instanceOf, subclassOf].flatMap((ids, role) =>
-      ids.filter((id) => !this.isNoise(id)).map((id): Type => `${ROLES[role]!} ${id}`),
-    );
-  }
+  /** Takes a naming's `types`. */
+  readonly kindOf = memoized((statements: string): Kind => {
+    const all = statements ? statements.split(' ') : [];
+    const types = all.filter((type) => !isClass(type) || !this.noiseRule(type));
+    const [classes, traits] = [types.filter(isClass), types.filter((type) => !isClass(type))];
+    const noisy = classes.length === 0 ? all.find(isClass) : undefined;
+    const [override] = all.flatMap((type) => this.nearestOverride(type) ?? []).sort((a, b) => a.distance - b.distance);
+    let chances = this.meanChances(classes.length > 0 ? classes : traits);
+    if (classes.length > 0 && traits.length > 0) {
+      const leanings = this.meanChances(traits);
+      const refined = chances.map((chance, place) => chance * (leanings[place]! + TRAIT_DOUBT));
+      const scale = sum(chances) / (sum(refined) || 1);
+      chances = refined.map((chance) => chance * scale);
+    }
+    return { types, chances, override, noise: noisy && !override ? this.noiseRule(noisy) : undefined };
+  });
 
-  /** For each label, the chance that a name of an item with these types is used as such an entity. */
-  chances(types: readonly Type[]): Shares {
-    const estimates = types.map(this.estimate);
-    return range(this.labels.length + 1).map(
-      (place) => sum(estimates.map((shares) => shares[place]!)) / (types.length || 1),
-    );
+  /** The ancestor that does most to give a type the label: the nearest, unless a further one has far more votes. */
+  mainReason(type: Type, label: string): Type {
+    const place = this.basis.labels.indexOf(label);
+    let [best, most, weight] = [type, 0, 1];
+    for (const level of this.levelsOf(type)) {
+      let doubt = 1;
+      for (const member of level) {
+        const own = this.votes.get(member) ?? this.zeros();
+        const share = (weight * own[place]!) / (sum(own) + EVEN_EVIDENCE);
+        if (share > most) [best, most] = [member, share];
+        doubt *= EVEN_EVIDENCE / (sum(own) + EVEN_EVIDENCE);
+      }
+      weight *= doubt;
+    }
+    return best;
   }
 
   private zeros(): Shares {
-    return new Array<number>(this.labels.length + 1).fill(0);
+    return new Array<number>(this.basis.labels.length + 1).fill(0);
   }
 
-  /** Each name has one vote, however often it occurs. */
-  private count(evidence: readonly Evidence[]): Map<Type, Shares> {
-    const votes = new Map<Type, Shares>();
-    for (const { usage, items } of evidence) {
-      const uses = [...this.labels.map((label) => usage.mentions.get(label) ?? 0), usage.unlabelled];
-      const candidates = items.map((item) => this.typesOf(item)).filter((types) => types.length > 0);
-      const chances = candidates.map((types) => this.chances(types));
-      uses.forEach((count, place) => {
-        if (count === 0) return;
-        const vote = (count / sum(uses)) * (place === this.labels.length ? UNLABELLED_VOTE : 1);
-        const claims = chances.map((shares) => shares[place]! + 0.01);
-        const whole = sum(claims);
-        candidates.forEach((types, index) => {
-          for (const type of types)
-            getOrCreate(votes, type, () => this.zeros())[place]! += (vote * claims[index]!) / whole;
-        });
-      });
+  private levelsOf(type: Type): Type[][] {
+    const [role, id] = partsOf(type);
+    return this.basis.ancestry(id).map((level) => level.map((member) => typeOf(role, member)));
+  }
+
+  private readonly noiseRule = memoized((type: Type): string => {
+    const near = this.basis.ancestry(partsOf(type)[1]).slice(0, NOISE_DISTANCE + 1).flat();
+    return Object.entries(this.basis.priors.noise).find(([, ids]) => ids.some((id) => near.includes(id)))?.[0] ?? '';
+  });
+
+  private readonly nearestOverride = memoized((type: Type) => {
+    const { overrides } = this.basis;
+    if (Object.keys(overrides).length === 0) return null;
+    for (const [distance, level] of this.levelsOf(type).entries()) {
+      const found = level.find((member) => member in overrides);
+      if (found) return { type: found, label: overrides[found]!, distance };
     }
-    return votes;
+    return null;
+  });
+
+  private meanChances(types: readonly Type[]): number[] {
+    const estimates = types.map(this.estimate);
+    return this.basis.labels.map((_, place) => sum(estimates.map((shares) => shares[place]!)) / (types.length || 1));
   }
 
-  private estimatorFrom(direct: ReadonlyMap<Type, Shares>): (type: Type) => Shares {
-    const votes = new Map<Type, Shares>();
-    const votesOf = (role: Role, id: number): Shares => getOrCreate(votes, `${role} ${id}`, () => this.zeros());
-    for (const { role, id, label } of this.priors.classes)
-      votesOf(role, id)[this.labels.indexOf(label)]! += PRIOR_VOTES;
-    for (const [type, own] of direct) {
-      const [role, id] = partsOf(type);
-      this.ancestry(id).forEach((level, distance) => {
-        for (const above of level)
-          own.forEach((vote, place) => (votesOf(role, above)[place]! += vote * DECAY ** distance));
-      });
-    }
-
-    // From the top down, each level corrects the estimate of the one above it as far as its evidence goes.
-    return memoized((type) => {
-      const [role, id] = partsOf(type);
-      return this.ancestry(id).reduceRight<Shares>(
-        (above, level) => {
-          const shares = this.zeros();
-          let doubt = 1;
-          for (const own of level.map((member) => votes.get(`${role} ${member}`) ?? [])) {
-            const weight = sum(own) + EVEN_EVIDENCE;
-            own.forEach((vote, place) => (shares[place]! += vote / weight));
-            doubt *= EVEN_EVIDENCE / weight;
-          }
-          const whole = sum(shares) + doubt;
-          return shares.map((share, place) => (share + doubt * above[place]!) / whole);
-        },
-        this.zeros().fill(1, -1),
-      );
-    });
-  }
+  /** From the top down, each level corrects the estimate of the one above it as far as its evidence goes. */
+  private readonly estimate = memoized((type: Type) =>
+    this.levelsOf(type).reduceRight<Shares>(
+      (above, level) => {
+        const shares = this.zeros();
+        let doubt = 1;
+        for (const own of level.map((member) => this.votes.get(member) ?? [])) {
+          const weight = sum(own) + EVEN_EVIDENCE;
+          own.forEach((vote, place) => (shares[place]! += vote / weight));
+          doubt *= EVEN_EVIDENCE / weight;
+        }
+        const whole = sum(shares) + doubt;
+        return shares.map((share, place) => (share + doubt * above[place]!) / whole);
+      },
+      this.zeros().fill(1, -1),
+    ),
+  );
 }

@@ -1,30 +1,42 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { packageFile } from '../platform/home.js';
-
-/** How an item stands to a class: by P31, or by P279. */
-export const ROLES = ['instances', 'subclasses'] as const;
-export type Role = (typeof ROLES)[number];
+import { type Role, ROLES, type Type, typeOf } from './types.js';
 
 export interface Priors {
-  /** Classes whose items are expected to have a label, before the corpus has had its say. */
-  classes: { role: Role; id: number; label: string }[];
-  /** Classes whose items are never entities. */
-  noise: number[];
+  /** Types whose items are expected to have a label, before the corpus has had its say. */
+  classes: { type: Type; label: string }[];
+  /** Classes whose items are never entities, by the rule that drops them. */
+  noise: Record<string, number[]>;
+  /** Labels whose one-word names are mostly ordinary words, such as the film "It". */
+  wordlike: string[];
 }
 
-type LabelPrior = { alsoCalled: string[] } & Partial<Record<Role, string[]>>;
+type LabelPrior = { alsoCalled: string[]; wordlike?: boolean } & Partial<Record<Role, string[]>>;
 
-const readMapping = (name: string): unknown => parse(readFileSync(packageFile('mappings', name), 'utf8'));
+const readMapping = <T>(name: string): Record<string, T> =>
+  parse(readFileSync(packageFile('mappings', name), 'utf8')) as Record<string, T>;
 const numberOf = (id: string): number => Number(id.slice(1));
+
+/** The labels of a gazetteer that is built with no corpus. */
+export const defaultLabels = (): string[] => Object.keys(readMapping('priors.yaml')).sort();
 
 /** The priors in `mappings/`, under the names that a corpus gives its labels. */
 export function loadPriors(labels: readonly string[]): Priors {
-  const classes = Object.entries(readMapping('priors.yaml') as Record<string, LabelPrior>).flatMap(([name, prior]) => {
-    const named = (wanted: string): string | undefined =>
-      labels.find((label) => label.toLowerCase() === wanted.toLowerCase());
+  const named = (wanted: string): string | undefined =>
+    labels.find((label) => label.toLowerCase() === wanted.toLowerCase());
+  const blocks = Object.entries(readMapping<LabelPrior>('priors.yaml')).flatMap(([name, prior]) => {
     const label = [name, ...prior.alsoCalled].map(named).find(Boolean);
-    return label ? ROLES.flatMap((role) => (prior[role] ?? []).map((id) => ({ role, id: numberOf(id), label }))) : [];
+    return label ? [{ label, prior }] : [];
   });
-  return { classes, noise: (readMapping('noise.yaml') as string[]).map(numberOf) };
+  const noise = Object.entries(readMapping<string[]>('noise.yaml'));
+  return {
+    classes: blocks.flatMap(({ label, prior }) =>
+      (Object.keys(ROLES) as Role[]).flatMap((role) =>
+        (prior[role] ?? []).map((id) => ({ type: typeOf(role, numberOf(id)), label })),
+      ),
+    ),
+    noise: Object.fromEntries(noise.map(([rule, ids]) => [rule, ids.map(numberOf)])),
+    wordlike: blocks.filter(({ prior }) => prior.wordlike).map(({ label }) => label),
+  };
 }

@@ -1,25 +1,67 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
-import { getOrCreate, tally } from '../platform/collections.js';
+import { sameExtent } from '../corpus/tags.js';
+import { getOrCreate, sum } from '../platform/collections.js';
+import { normalForm } from '../text/normal-form.js';
 import { findPhrases, type KeyFrom } from './matcher.js';
 
-/** How the training text uses a name. */
+/** How the training text uses a name or a word. */
 export interface Usage {
-  /** Its occurrences as a whole mention, by label. */
-  mentions: Map<string, number>;
+  /** A name's occurrences as a whole mention, or a word's in one, by label. */
+  mentions: Record<string, number>;
   /** Its occurrences clear of any mention. */
   unlabelled: number;
+  /** A name's occurrences across a part of a mention that no longer name would match. */
+  partial: number;
+}
+
+export type Usages = ReadonlyMap<string, Usage>;
+
+export const mentionCount = ({ mentions }: Usage): number => sum(Object.values(mentions));
+export const useCount = (usage: Usage): number => mentionCount(usage) + usage.unlabelled + usage.partial;
+
+function usageIn(usages: Map<string, Usage>, key: string): Usage {
+  return getOrCreate(usages, key, () => ({ mentions: {}, unlabelled: 0, partial: 0 }));
+}
+
+function countMention({ mentions }: Usage, label: string): void {
+  mentions[label] = (mentions[label] ?? 0) + 1;
+}
+
+/** Adds keys to those that `keyFrom` knows, as far as `findPhrases` can tell. */
+export function withKeys(keyFrom: KeyFrom, keys: Iterable<string>): KeyFrom {
+  const shortestFrom = new Map<string, string>();
+  for (const key of [...keys].sort((a, b) => b.length - a.length))
+    for (let length = 1; length <= key.length; length++) shortestFrom.set(key.slice(0, length), key);
+  return (prefix) => (keyFrom(prefix) === prefix ? prefix : (shortestFrom.get(prefix) ?? keyFrom(prefix)));
 }
 
 /** Looks every phrase of the corpus up, not the mentions alone: the others show which names are ordinary words. */
-export function usageOf(sentences: readonly Sentence[], keyFrom: KeyFrom): Map<string, Usage> {
+export function usageOfNames(sentences: readonly Sentence[], keyFrom: KeyFrom): Usages {
   const usages = new Map<string, Usage>();
-  const of = (key: string): Usage =>
-    getOrCreate(usages, key, () => ({ mentions: new Map<string, number>(), unlabelled: 0 }));
   for (const sentence of sentences) {
-    for (const { key, label } of mentionsOf(sentence)) if (keyFrom(key) === key) tally(of(key).mentions, label);
-    for (const { start, end, key } of findPhrases(sentence.tokens, keyFrom)) {
-      if (sentence.tags!.slice(start, end).every((tag) => tag === 'O')) of(key).unlabelled++;
+    const mentions = mentionsOf(sentence);
+    const named = mentions.filter(({ key }) => keyFrom(key) === key);
+    for (const { key, label } of named) countMention(usageIn(usages, key), label);
+    for (const phrase of findPhrases(sentence.tokens, keyFrom)) {
+      if (named.some((mention) => mention.start <= phrase.start && phrase.end <= mention.end)) continue;
+      if (mentions.some((mention) => sameExtent(mention, phrase))) continue;
+      const overlaps = mentions.some(({ start, end }) => start < phrase.end && phrase.start < end);
+      usageIn(usages, phrase.key)[overlaps ? 'partial' : 'unlabelled']++;
     }
+  }
+  return usages;
+}
+
+export function usageOfWords(sentences: readonly Sentence[]): Usages {
+  const usages = new Map<string, Usage>();
+  for (const sentence of sentences) {
+    const mentions = mentionsOf(sentence);
+    sentence.tokens.map(normalForm).forEach((word, place) => {
+      if (!word) return;
+      const mention = mentions.find(({ start, end }) => start <= place && place < end);
+      if (mention) countMention(usageIn(usages, word), mention.label);
+      else usageIn(usages, word).unlabelled++;
+    });
   }
   return usages;
 }

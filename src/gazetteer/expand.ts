@@ -1,0 +1,87 @@
+import { scriptOf } from '../text/scripts.js';
+import type { Naming } from '../wikidata/naming.js';
+import { RULES } from './denoise.js';
+import { judge, openNamings, prospectsOf, type Verdict } from './judge.js';
+import type { Lessons } from './lessons.js';
+import type { Mapping } from './mapping.js';
+import { NO_LABEL } from './overrides.js';
+import { RuleEffects } from './rule-effects.js';
+import type { SoundWriter } from './sound/writer.js';
+import type { GazetteerWriter } from './store.js';
+
+/** A name is written into new sentences only if its item's classes make its label at least this likely. */
+const TYPICAL_CHANCE = 0.5;
+/** Likeness adds doubt of its own, so less likely classes are not matched by sound. */
+const LEAST_SOUND_CHANCE = 0.15;
+
+const itemsOf = (namings: readonly Naming[]): number[] => [...new Set(namings.map(({ item }) => item))].sort((a, b) => a - b);
+
+/** Takes names one at a time, and writes those that are kept. */
+export class Expansion {
+  readonly effects = new RuleEffects();
+  /** Names of the training text that were dropped. */
+  readonly refused: string[] = [];
+
+  constructor(
+    private readonly mapping: Mapping,
+    private readonly lessons: Lessons,
+    private readonly writer: GazetteerWriter,
+    private readonly sounds: SoundWriter | undefined,
+  ) {}
+
+  /** `written` is how the corpus spells a name that Wikidata lacks. */
+  add(key: string, all: readonly Naming[], written = key): void {
+    const isEnglish = scriptOf(key) === 'Latin';
+    if (isEnglish) this.addSounds(all);
+    // A language that does not write Latin letters borrows English names by sound alone.
+    const namings = this.lessons.scripts.includes('Latin') ? all : all.filter(({ isBorrowed }) => !isBorrowed);
+    if (namings.length === 0 && all.length > 0) return;
+
+    const usage = this.lessons.names.get(key);
+    const verdicts = judge(key, namings, this.mapping, this.lessons);
+    const kept = verdicts.filter(({ rule }) => !rule);
+    for (const verdict of kept) this.list(key, verdict, namings[0], written);
+    if (kept.length > 0) {
+      if (kept.every((verdict) => verdict.namings.length > 0 && verdict.namings.every(({ wasQualified }) => wasQualified)))
+        this.effects.count(RULES.qualifier, usage);
+      return;
+    }
+    const rule = verdicts[0]?.rule ?? namings.map(({ types }) => this.mapping.kindOf(types).noise).find(Boolean);
+    if (rule) this.effects.count(rule, usage);
+    if (usage && rule) this.refused.push(key);
+  }
+
+  private list(key: string, { label, namings, by, singleUse }: Verdict, namesake: Naming | undefined, written: string): void {
+    const place = this.lessons.labels.indexOf(label);
+    const typical = namings.find(
+      ({ isLabel, isBorrowed, types }) =>
+        isLabel && !isBorrowed && (by === 'override' || this.mapping.kindOf(types).chances[place]! > TYPICAL_CHANCE),
+    );
+    const shown = typical ?? namings.find(({ isBorrowed }) => !isBorrowed) ?? namings[0] ?? namesake;
+    this.writer.add({
+      key,
+      label,
+      name: shown?.text ?? written,
+      items: itemsOf(namings),
+      typical: typical !== undefined,
+      how: shown?.isBorrowed ? 'borrowed' : 'name',
+      singleUse,
+    });
+  }
+
+  private addSounds(namings: readonly Naming[]): void {
+    if (!this.sounds) return;
+    const add = (own: Naming[], label: string, chance: number): void => {
+      const shown = own.find(({ isLabel }) => isLabel) ?? own[0]!;
+      this.sounds!.add({ ...shown, label, chance, items: itemsOf(own) });
+    };
+    for (const [label, prospects] of prospectsOf(this.mapping, openNamings(this.mapping, namings))) {
+      const chance = prospects.reduce((most, prospect) => Math.max(most, prospect.chance), 0);
+      if (chance >= LEAST_SOUND_CHANCE) add(prospects.map(({ naming }) => naming), label, chance);
+    }
+    for (const naming of namings) {
+      const label = this.mapping.kindOf(naming.types).override?.label ?? NO_LABEL;
+      if (label !== NO_LABEL) add([naming], label, 1);
+    }
+  }
+}

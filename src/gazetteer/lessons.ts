@@ -1,0 +1,92 @@
+import { join } from 'node:path';
+import type { Sentence } from '../corpus/sentence.js';
+import type { Artifact } from '../platform/artifacts.js';
+import { memoized, range } from '../platform/collections.js';
+import { checkFormat } from '../platform/errors.js';
+import { readJson, writeWhole } from '../platform/files.js';
+import type { Extract, ExtractSummary } from '../wikidata/extract-file.js';
+import { ancestryFrom } from './class-graph.js';
+import { ruleAgainst, scriptsOf } from './denoise.js';
+import { type NameKnowledge, openNamings, prospectsOf } from './judge.js';
+import { type Example, fitLogistic } from './logistic.js';
+import { Mapping, type MappingBasis, type Votes } from './mapping.js';
+import { cluesOf, startingWeights } from './name-clues.js';
+import { usageOfNames, usageOfWords, useCount, withKeys } from './usage.js';
+import { countVotes, type Evidence, learnVotes } from './votes.js';
+
+const FILE = 'lessons.json';
+const FORMAT = 1;
+const FOLDS = 4;
+const PULL = 3;
+
+/** What is settled before learning begins. */
+export interface Given extends Omit<MappingBasis, 'ancestry'> {
+  sentences: readonly Sentence[];
+}
+
+/** All that a corpus taught: with an extract, enough to judge any name. */
+export interface Lessons extends NameKnowledge, Omit<MappingBasis, 'ancestry'> {
+  votes: Votes;
+  /** The id of the extract that it was learned with. */
+  extract: string;
+}
+
+export function mappingOf({ labels, priors, overrides, votes }: Lessons, extract: Extract): Mapping {
+  return new Mapping({ labels, priors, overrides, ancestry: ancestryFrom(extract.parentsOf) }, votes);
+}
+
+/** Each name is an example under a mapping that it had no vote in, as the names of new text will be. */
+function examplesOf(mapping: Mapping, evidence: readonly Evidence[], known: Omit<NameKnowledge, 'weights'>): Example[] {
+  const { basis } = mapping;
+  return range(FOLDS).flatMap((fold) => {
+    const blind = new Mapping(basis, countVotes(mapping, evidence.filter((_, place) => place % FOLDS !== fold)));
+    return evidence.flatMap(({ key, usage, namings }, place) => {
+      if (place % FOLDS !== fold || ruleAgainst(key, known.scripts, undefined)) return [];
+      const uses = useCount(usage);
+      return [...prospectsOf(blind, openNamings(blind, namings))].map(([label, prospects]) => {
+        const rank = ({ chance, naming }: (typeof prospects)[number]): number =>
+          chance + Number(naming.isLabel) + Number(!naming.isBorrowed);
+        const best = prospects.reduce((a, b) => (rank(b) > rank(a) ? b : a));
+        // The clues matter for names that the corpus lacks, and its rarest names are the most like those.
+        return {
+          features: cluesOf(best, basis.labels, known.words, usage),
+          outcome: (usage.mentions[label] ?? 0) / uses,
+          weight: 1 / Math.sqrt(uses),
+        };
+      });
+    });
+  });
+}
+
+/** `extraKeys` are counted in the corpus as Wikidata's names are. */
+export function learn(
+  { sentences, ...given }: Given,
+  extract: Extract,
+  { id, summary }: Artifact<ExtractSummary>,
+  minChance: number,
+  extraKeys: Iterable<string> = [],
+): { lessons: Lessons; mapping: Mapping; evidence: Evidence[] } {
+  const inWikidata = memoized((prefix: string) => extract.keyFrom(prefix) ?? '');
+  const names = usageOfNames(sentences, withKeys(inWikidata, extraKeys));
+  const evidence = [...names].map(([key, usage]) => ({ key, usage, namings: extract.namingsOf(key) }));
+  const basis = { ...given, ancestry: ancestryFrom(extract.parentsOf) };
+  const votes = learnVotes(basis, evidence);
+  const mapping = new Mapping(basis, votes);
+  const known = { names, words: usageOfWords(sentences), scripts: scriptsOf(sentences, summary.scripts), minChance };
+  const weights = fitLogistic(examplesOf(mapping, evidence, known), startingWeights(given.labels), PULL);
+  return { lessons: { ...given, ...known, votes, weights, extract: id }, mapping, evidence };
+}
+
+type Stored = Omit<Lessons, 'names' | 'words' | 'votes'> & { format: number } & Record<'names' | 'words' | 'votes', []>;
+
+export function writeLessons(folder: string, lessons: Lessons): Promise<void> {
+  const [names, words, votes] = [[...lessons.names], [...lessons.words], [...lessons.votes]];
+  return writeWhole(join(folder, FILE), JSON.stringify({ format: FORMAT, ...lessons, names, words, votes }));
+}
+
+export function readLessons(folder: string): Lessons {
+  const file = join(folder, FILE);
+  const { format, names, words, votes, ...rest } = readJson<Stored>(file);
+  checkFormat(file, 'what the gazetteer learned', format, FORMAT);
+  return { ...rest, names: new Map(names), words: new Map(words), votes: new Map(votes) };
+}

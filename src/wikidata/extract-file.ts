@@ -1,0 +1,144 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { OnProgress } from '../platform/progress.js';
+import { createDatabase, openDatabase, type Sqlite, type Statement } from '../platform/sqlite.js';
+import { scriptOf } from '../text/scripts.js';
+import type { Item } from './item.js';
+import { namerFor, type Naming } from './naming.js';
+
+const FILE = 'extract.sqlite';
+const FORMAT = 1;
+const SCHEMA = `
+  CREATE TABLE names (
+    key TEXT, item INTEGER, text TEXT, flags INTEGER, sitelinks INTEGER, types TEXT, PRIMARY KEY (key, item)
+  ) WITHOUT ROWID;
+  CREATE TABLE classes (id INTEGER PRIMARY KEY, name TEXT, parents TEXT NOT NULL);
+  CREATE TABLE pairs (own TEXT NOT NULL, english TEXT NOT NULL)`;
+const [LABEL, BORROWED, QUALIFIED] = [1, 2, 4];
+/** Enough to learn a script's spelling from. Low ids come first, and they are the well-known items. */
+const MOST_PAIRS = 30_000;
+const SCRIPT_SAMPLE = 100_000;
+
+type Row = [key: string, item: number, text: string, flags: number, sitelinks: number, types: string];
+
+export interface ExtractSummary {
+  /** Of the content, so that a new dump with the same items rebuilds nothing. */
+  digest: string;
+  items: number;
+  /** Those in the language, and those borrowed from English. */
+  names: number;
+  borrowed: number;
+  /** A sample of the language's own labels, counted by script. */
+  scripts: Record<string, number>;
+}
+
+/** An item's label in a script other than Latin, and its English label. */
+export type LabelPair = [own: string, english: string];
+
+function rowOf({ key, item, text, isLabel, isBorrowed, wasQualified, sitelinks, types }: Naming): Row {
+  const flags = (isLabel ? LABEL : 0) | (isBorrowed ? BORROWED : 0) | (wasQualified ? QUALIFIED : 0);
+  return [key, item, text, flags, sitelinks, types];
+}
+
+function namingOf([key, item, text, flags, sitelinks, types]: Row): Naming {
+  const [isLabel, isBorrowed, wasQualified] = [(flags & LABEL) > 0, (flags & BORROWED) > 0, (flags & QUALIFIED) > 0];
+  return { key, item, text, isLabel, isBorrowed, wasQualified, sitelinks, types };
+}
+
+/** Names are sorted on disk, so that later steps meet all of a name's items together in one pass. */
+export function writeExtract(
+  folder: string,
+  lang: string,
+  items: Iterable<Item>,
+  total: number,
+  onProgress: OnProgress,
+): ExtractSummary {
+  const extract = createDatabase(join(folder, FILE), FORMAT, SCHEMA);
+  try {
+    extract.exec(`PRAGMA cache_size = -200000; BEGIN; CREATE TEMP TABLE unsorted AS SELECT * FROM names`);
+    const addName = extract.prepare('INSERT INTO unsorted VALUES (?, ?, ?, ?, ?, ?)');
+    const addClass = extract.prepare('INSERT INTO classes VALUES (?, ?, ?)');
+    const addPair = extract.prepare('INSERT INTO pairs VALUES (?, ?)');
+    const [namingsOf, digest] = [namerFor(lang), createHash('sha256')];
+    const summary = { items: 0, names: 0, borrowed: 0, scripts: {} as Record<string, number> };
+    let [done, labels, pairs] = [0, 0, 0];
+
+    for (const item of items) {
+      if (done++ % 10_000 === 0) onProgress({ task: `collecting the names in ${lang}`, done, total });
+      const english = item.names.en?.[0] ?? item.names.mul?.[0] ?? null;
+      if (item.subclassOf.length > 0) {
+        const row = [item.id, english, JSON.stringify(item.subclassOf)];
+        addClass.run(row);
+        digest.update(JSON.stringify(row));
+      }
+      const namings = namingsOf(item);
+      if (namings.length === 0) continue;
+      const rows = namings.map(rowOf);
+      for (const row of rows) addName.run(row);
+      digest.update(JSON.stringify(rows));
+      summary.items++;
+      summary.names += namings.length;
+      for (const { isBorrowed } of namings) summary.borrowed += Number(isBorrowed);
+
+      const label = item.names[lang]?.[0];
+      const script = label && labels++ < SCRIPT_SAMPLE && scriptOf(label);
+      if (!script) continue;
+      summary.scripts[script] = (summary.scripts[script] ?? 0) + 1;
+      if (english && script !== 'Latin' && pairs++ < MOST_PAIRS) addPair.run(label, english);
+    }
+    onProgress({ task: `sorting the names in ${lang}` });
+    extract.exec('INSERT INTO names SELECT * FROM unsorted ORDER BY key, item; COMMIT');
+    return { digest: digest.digest('hex').slice(0, 16), ...summary };
+  } finally {
+    extract.close();
+  }
+}
+
+export class Extract {
+  private readonly database: Sqlite;
+  private readonly selectKeyFrom: Statement<[string], string>;
+  private readonly selectNamings: Statement<[string], Row>;
+  private readonly selectClass: Statement<[number], { name: string | null; parents: string }>;
+
+  constructor(folder: string) {
+    this.database = openDatabase(join(folder, FILE), 'the extract', FORMAT);
+    this.selectKeyFrom = this.database
+      .prepare<[string], string>('SELECT key FROM names WHERE key >= ? ORDER BY key LIMIT 1')
+      .pluck();
+    this.selectNamings = this.database.prepare<[string], Row>('SELECT * FROM names WHERE key = ? ORDER BY item').raw();
+    this.selectClass = this.database.prepare('SELECT name, parents FROM classes WHERE id = ?');
+  }
+
+  readonly keyFrom = (prefix: string): string | undefined => this.selectKeyFrom.get(prefix);
+
+  namingsOf(key: string): Naming[] {
+    return this.selectNamings.all(key).map(namingOf);
+  }
+
+  /** Each name's namings, in order of key. */
+  *names(): Generator<Naming[]> {
+    let group: Naming[] = [];
+    for (const row of this.database.prepare<[], Row>('SELECT * FROM names ORDER BY key, item').raw().iterate()) {
+      if (group.length > 0 && group[0]!.key !== row[0]) {
+        yield group;
+        group = [];
+      }
+      group.push(namingOf(row));
+    }
+    if (group.length > 0) yield group;
+  }
+
+  labelPairs(): LabelPair[] {
+    return this.database.prepare<[], LabelPair>('SELECT own, english FROM pairs').raw().all();
+  }
+
+  readonly parentsOf = (id: number): number[] => JSON.parse(this.selectClass.get(id)?.parents ?? '[]') as number[];
+
+  className(id: number): string | undefined {
+    return this.selectClass.get(id)?.name ?? undefined;
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { nameCodes } from '../text/languages.js';
+import { plainName } from '../text/names.js';
+import { normalForm } from '../text/normal-form.js';
+import type { Item } from './item.js';
+
+/** One name of one item. */
+export interface Naming {
+  key: string;
+  item: number;
+  text: string;
+  /** As against an alias. */
+  isLabel: boolean;
+  /** Whether it is an English name that the item does not have in the language. */
+  isBorrowed: boolean;
+  /** Whether a bracketed qualifier was cut off it. */
+  wasQualified: boolean;
+  sitelinks: number;
+  /** The item's statements, such as "P31:5 P106:82955". Items of one kind share this text, so it serves as a cache key. */
+  types: string;
+}
+
+function typesOf({ instanceOf, subclassOf, traits }: Item): string {
+  const statements = [['P31', instanceOf], ['P279', subclassOf], ...Object.entries(traits).sort()] as const;
+  return statements.flatMap(([property, ids]) => ids.map((id) => `${property}:${id}`)).join(' ');
+}
+
+/** Gives an item's distinct names in a language, and then those in English: labels before aliases. */
+export function namerFor(lang: string): (item: Item) => Naming[] {
+  const own = nameCodes(lang);
+  const sources = [own, own.includes('en') ? [] : ['en']];
+  return (item) => {
+    const namings: Naming[] = [];
+    const types = typesOf(item);
+    const add = (written: string | null | undefined, isLabel: boolean, isBorrowed: boolean): void => {
+      if (!written) return;
+      const text = plainName(written);
+      const key = normalForm(text);
+      if (!key || namings.some((other) => other.key === key)) return;
+      const wasQualified = text !== written.trim();
+      namings.push({ key, item: item.id, text, isLabel, isBorrowed, wasQualified, sitelinks: item.sitelinks, types });
+    };
+    for (const codes of sources) {
+      for (const code of codes) add(item.names[code]?.[0], true, codes !== own);
+      for (const code of codes) item.names[code]?.slice(1).forEach((alias) => add(alias, false, codes !== own));
+    }
+    return namings;
+  };
+}
