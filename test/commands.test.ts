@@ -19,9 +19,9 @@ test('match answers each line with the features of Table 2', async () => {
     {
       tokens: ['buy', 'apple', 'iphone', '13'],
       matches: [
-        { start: 1, end: 2, label: 'CORP', ids: [] },
-        { start: 1, end: 4, label: 'PROD', ids: [] },
-        { start: 2, end: 4, label: 'PROD', ids: [] },
+        { start: 1, end: 2, label: 'CORP', ids: [], how: 'name' },
+        { start: 1, end: 4, label: 'PROD', ids: [], how: 'name' },
+        { start: 2, end: 4, label: 'PROD', ids: [], how: 'name' },
       ],
       features: [['O'], ['B-CORP', 'B-PROD'], ['B-PROD', 'I-PROD'], ['I-PROD']],
     },

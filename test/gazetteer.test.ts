@@ -1,81 +1,12 @@
-import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { buildGazetteer } from '../src/gazetteer/build.js';
-import { measureCoverage } from '../src/gazetteer/coverage.js';
-import { importLists } from '../src/gazetteer/lists.js';
 import { readMappedClasses } from '../src/gazetteer/mapping-file.js';
-import { featuresOf, findPhrases } from '../src/gazetteer/matcher.js';
-import { currentGazetteer, Gazetteer } from '../src/gazetteer/store.js';
+import { Gazetteer } from '../src/gazetteer/store.js';
 import { extractLanguage } from '../src/wikidata/extract.js';
 import { importDump } from '../src/wikidata/import.js';
-import { fileWith, folderWith, newContext } from './support/files.js';
-import { conll, sentence } from './support/sentences.js';
+import { fileWith, newContext } from './support/files.js';
+import { conll } from './support/sentences.js';
 import { dumpOf, entity } from './support/wikidata.js';
-
-const fromLists = async (lists) => new Gazetteer((await importLists(newContext(), 'en', folderWith(lists))).path);
-const TABLE_2 = { 'PROD.txt': 'Apple iPhone 13\niPhone 13\n', 'CORP.txt': 'Apple\n' };
-
-describe('matching', () => {
-  test("gives the GAIN paper's Table 2", async () => {
-    const tokens = 'where to buy apple iphone 13'.split(' ');
-    expect(featuresOf((await fromLists(TABLE_2)).match(tokens), tokens.length)).toEqual([
-      ['O'],
-      ['O'],
-      ['O'],
-      ['B-CORP', 'B-PROD'],
-      ['B-PROD', 'I-PROD'],
-      ['I-PROD'],
-    ]);
-  });
-
-  test('takes whole tokens, with punctuation inside a name but not at its edges', async () => {
-    const { match } = await fromLists({ 'GRP.txt': '\ufeffAC/DC\r\n\r\n  Apple \r\n' });
-    expect(match('pineapple apples ( ac / dc ) APPLE'.split(' '))).toMatchObject([
-      { start: 3, end: 6 },
-      { start: 7, end: 8 },
-    ]);
-  });
-
-  test('finds what trying every run of tokens finds', () => {
-    const words = (maxLength) => fc.array(fc.constantFrom('a', 'b', 'ab', 'c'), { minLength: 1, maxLength });
-    fc.assert(
-      fc.property(fc.array(words(3)), words(8), (names, tokens) => {
-        const keys = names.map((name) => name.join('')).sort();
-        const runs = tokens.flatMap((_, start) =>
-          tokens
-            .slice(start)
-            .map((_, more) => ({ start, end: start + more + 1, key: tokens.slice(start, start + more + 1).join('') })),
-        );
-        expect(findPhrases(tokens, (prefix) => keys.find((key) => key >= prefix))).toEqual(
-          runs.filter(({ key }) => keys.includes(key)),
-        );
-      }),
-    );
-  });
-});
-
-test('coverage is a mean over labels, and precision counts each label of the longest matches', async () => {
-  const gazetteer = await fromLists({ ...TABLE_2, 'CW.txt': 'apple' });
-  const sentences = ['[apple iphone 13](PROD)', '[apple](CORP) and [apple](CORP) or [ibm](CORP)'].map((text) =>
-    sentence(text),
-  );
-  expect(measureCoverage(gazetteer, sentences)).toEqual({
-    entries: 4,
-    coverage: (2 / 3 + 1) / 2,
-    precision: 3 / 5,
-    labels: { CORP: { mentions: 3, covered: 2, coverage: 2 / 3 }, PROD: { mentions: 1, covered: 1, coverage: 1 } },
-  });
-});
-
-test('bad lists leave the current gazetteer alone', async () => {
-  const context = newContext();
-  const { id } = await importLists(context, 'en', folderWith(TABLE_2));
-  await expect(importLists(context, 'en', folderWith({ 'PER.txt': '\n' }))).rejects.toThrow(/no list with a name/);
-  await expect(importLists(context, 'en', folderWith({ 'PER.txt': Buffer.from([97, 10, 233]) }))).rejects.toThrow(
-    /PER.txt:2: /,
-  );
-  expect(currentGazetteer(context.home, 'en').id).toBe(id);
-});
 
 describe('building from Wikidata', () => {
   // Ids from 1000 to 1999 are classes that no prior names, so only the corpus can map them.
@@ -131,7 +62,7 @@ describe('building from Wikidata', () => {
 
   test('a name keeps all its items', () => {
     expect(new Gazetteer(built.path).match(['eastby'])).toEqual([
-      { start: 0, end: 1, label: 'LOC', ids: ['Q100', 'Q101'] },
+      { start: 0, end: 1, label: 'LOC', ids: ['Q100', 'Q101'], how: 'name' },
     ]);
   });
 

@@ -32,7 +32,7 @@ export function formatScores(scores: Scores): string {
   ].join('\n\n');
 }
 
-export function formatCoverage({ entries, coverage, precision, labels }: Coverage): string {
+export function formatCoverage({ entries, coverage, precision, labels, how }: Coverage): string {
   const rows = Object.entries(labels).map(([label, own]) => [
     label,
     count(own.mentions),
@@ -44,5 +44,9 @@ export function formatCoverage({ entries, coverage, precision, labels }: Coverag
     ...rows,
     ['mean', '', '', percent(coverage)],
   ]);
-  return `${table}\n\n${count(entries)} entries, precision ${percent(precision)}`;
+  const ways = formatTable([
+    ['how', 'covered', 'matches', 'precision'],
+    ...Object.entries(how).map(([way, own]) => [way, count(own.covered), count(own.matches), percent(own.precision)]),
+  ]);
+  return `${table}\n\n${ways}\n\n${count(entries)} entries, precision ${percent(precision)}`;
 }

@@ -52,7 +52,7 @@ function expand(
           key: name.key,
           label,
           name: name.text,
-          item: item.id,
+          items: [item.id],
           typical: name.isLabel && chance > TYPICAL_CHANCE,
         }));
   });
@@ -75,7 +75,7 @@ export async function buildGazetteer(
   };
 
   const gazetteer = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
-    const [extract, writer] = [new Extract(source.path), new GazetteerWriter(folder)];
+    const [extract, writer] = [new Extract(source.path), new GazetteerWriter(folder, lang)];
     try {
       context.onProgress({ task: 'looking the mentions up' });
       const usages = usageOf(sentences, extract.keyFrom);

@@ -1,36 +1,62 @@
 import { readTaggedCorpus } from '../corpus/files.js';
-import { mentionsOf, type Sentence } from '../corpus/sentence.js';
-import { sameExtent } from '../corpus/tags.js';
+import type { Sentence } from '../corpus/sentence.js';
+import { sameExtent, type Span, spansOf } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
-import { mean, ratio, sortedRecord, tally } from '../platform/collections.js';
+import { mean, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
 import { hashFile } from '../platform/files.js';
-import { leftmostLongest } from './matcher.js';
-import { type Gazetteer, type GazetteerSummary, withGazetteer } from './store.js';
+import { normalForm } from '../text/normal-form.js';
+import { type How, HOWS, leftmostLongest, type Matcher } from './matcher.js';
+import { type GazetteerSummary, withGazetteer } from './store.js';
 
 export interface Coverage {
   entries: number;
-  /** The mean over labels of the share of mentions that the gazetteer lists under their label. */
+  /** The mean over labels of the share of mentions that are matched with their extent and label. */
   coverage: number;
   /** The share of leftmost-longest matches, counted once for each of their labels, that equal a gold span and label. */
   precision: number;
   labels: Record<string, { mentions: number; covered: number; coverage: number }>;
+  /** For each way of matching that occurred: the mentions it covers, and its part in `precision`. */
+  how: Partial<Record<How, { covered: number; matches: number; precision: number }>>;
 }
 
+/** A match never starts or ends with punctuation, though a mention such as "yahoo !" may. */
+function withoutEdgePunctuation(mention: Span, tokens: readonly string[]): Span {
+  let { start, end } = mention;
+  while (start < end && !normalForm(tokens[start]!)) start++;
+  while (start < end && !normalForm(tokens[end - 1]!)) end--;
+  return { start, end, label: mention.label };
+}
+
+const sameSpan = (a: Span, b: Span): boolean => a.label === b.label && sameExtent(a, b);
+
 /** The GAIN paper's Table 1, with precision beside it: a list of every string would cover everything. */
-export function measureCoverage(gazetteer: Gazetteer, sentences: readonly Sentence[]): Coverage {
+export function measureCoverage(
+  gazetteer: { match: Matcher; entries: number },
+  sentences: readonly Sentence[],
+): Coverage {
   const [mentions, covered] = [new Map<string, number>(), new Map<string, number>()];
-  let [matches, right] = [0, 0];
-  for (const sentence of sentences) {
-    const gold = mentionsOf(sentence);
-    for (const { key, label } of gold) {
-      tally(mentions, label);
-      tally(covered, label, Number(gazetteer.has(key, label)));
+  const [coveredBy, matches, right] = [new Map<How, number>(), new Map<How, number>(), new Map<How, number>()];
+  for (const { tokens, tags = [] } of sentences) {
+    const [gold, found] = [spansOf(tags), gazetteer.match(tokens)];
+    for (const mention of gold) {
+      const words = withoutEdgePunctuation(mention, tokens);
+      const match = found.find((own) => sameSpan(own, words) || sameSpan(own, mention));
+      tally(mentions, mention.label);
+      tally(covered, mention.label, match ? 1 : 0);
+      if (match) tally(coveredBy, match.how);
     }
-    for (const match of leftmostLongest(gazetteer.match(sentence.tokens))) {
-      matches++;
-      if (gold.some((mention) => mention.label === match.label && sameExtent(mention, match))) right++;
+    for (const match of leftmostLongest(found)) {
+      tally(matches, match.how);
+      if (gold.some((mention) => sameSpan(mention, match))) tally(right, match.how);
     }
   }
+  const how = HOWS.filter((own) => matches.has(own) || coveredBy.has(own)).map((own) => {
+    const count = matches.get(own) ?? 0;
+    return [
+      own,
+      { covered: coveredBy.get(own) ?? 0, matches: count, precision: ratio(right.get(own) ?? 0, count) },
+    ] as const;
+  });
   const labels = sortedRecord(
     [...mentions].map(([label, count]) => [
       label,
@@ -40,8 +66,9 @@ export function measureCoverage(gazetteer: Gazetteer, sentences: readonly Senten
   return {
     entries: gazetteer.entries,
     coverage: mean(Object.values(labels).map(({ coverage }) => coverage)),
-    precision: ratio(right, matches),
+    precision: ratio(sum(right.values()), sum(matches.values())),
     labels,
+    how: Object.fromEntries(how),
   };
 }
 

@@ -39,13 +39,13 @@ export async function importLists(
   const inputs = { lang, lists: contents, normalForm: NORMAL_FORM_VERSION };
 
   const gazetteer = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
-    const [writer, dropped] = [new GazetteerWriter(folder), new Map<string, number>()];
+    const [writer, dropped] = [new GazetteerWriter(folder, lang), new Map<string, number>()];
     try {
       for (const { label, file } of lists) {
         for await (const lines of readLines(file)) {
           for (const { text } of lines) {
             const [name, key] = [text.trim().replace(/\s+/g, ' ').normalize(), normalForm(text)];
-            if (key) writer.add({ key, label, name, typical: true });
+            if (key) writer.add({ key, label, name, items: [], typical: true });
             else if (name) tally(dropped, 'only punctuation');
           }
         }

@@ -1,9 +1,14 @@
 import type { Span } from '../corpus/tags.js';
 import { normalForm } from '../text/normal-form.js';
 
+/** The ways in which a match is found. */
+export const HOWS = ['name', 'added', 'borrowed', 'spelling', 'inflection', 'sound'] as const;
+export type How = (typeof HOWS)[number];
+
 export interface Match extends Span {
   /** The Wikidata items of this name and label. Empty for a name from a user's list. */
   ids: string[];
+  how: How;
 }
 
 export type Matcher = (tokens: readonly string[]) => Match[];
@@ -18,7 +23,7 @@ export interface Phrase {
 }
 
 /** Punctuation has no key, so it may stand inside a name. This many such tokens in a row end one. */
-const LONGEST_GAP = 3;
+export const LONGEST_GAP = 3;
 
 /** Every run of whole tokens that is a stored key, by start and then by length. */
 export function findPhrases(tokens: readonly string[], keyFrom: KeyFrom): Phrase[] {

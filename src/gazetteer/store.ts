@@ -4,38 +4,15 @@ import { sum } from '../platform/collections.js';
 import { checkFormat, InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/home.js';
 import type { Random } from '../platform/random.js';
-import {
-  createDatabase,
-  openDatabase,
-  readAbout,
-  type Sqlite,
-  type Statement,
-  writeAbout,
-} from '../platform/sqlite.js';
+import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
-import { qid } from '../wikidata/item.js';
-import { findPhrases, type Matcher } from './matcher.js';
+import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems } from './entries.js';
+import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
+import type { Match, Matcher } from './matcher.js';
+import { Search } from './search.js';
+import { Trie } from './trie.js';
 
-const FILE = 'gazetteer.sqlite';
-const FORMAT = 1;
-const SCHEMA = `CREATE TABLE entries (
-  id INTEGER PRIMARY KEY,
-  key TEXT NOT NULL,
-  label TEXT NOT NULL,
-  name TEXT NOT NULL,
-  items TEXT NOT NULL,
-  typical INTEGER NOT NULL
-)`;
-
-/** One name of one item under one label. */
-export interface Listing {
-  key: string;
-  label: string;
-  name: string;
-  item?: number;
-  /** Whether it is sure enough, and plain enough, to be written into new sentences. */
-  typical: boolean;
-}
+export { GazetteerWriter, type Listing } from './writer.js';
 
 export interface GazetteerSummary {
   lang: string;
@@ -44,52 +21,6 @@ export interface GazetteerSummary {
   labels: Record<string, number>;
   /** The names that each de-noising rule dropped. */
   dropped: Record<string, number>;
-}
-
-interface About {
-  normalForm: number;
-  /** Entries are numbered label by label, the typical ones first. */
-  labels: { label: string; first: number; entries: number; typical: number }[];
-}
-
-/** Merges listings on disk, so that they need not fit in memory. */
-export class GazetteerWriter {
-  private readonly database: Sqlite;
-  private readonly insert: Statement<unknown[], unknown>;
-
-  constructor(folder: string) {
-    this.database = createDatabase(join(folder, FILE), FORMAT, SCHEMA);
-    this.database.exec('BEGIN; CREATE TEMP TABLE listings (key, label, name, item INTEGER, typical INTEGER)');
-    this.insert = this.database.prepare('INSERT INTO listings VALUES (?, ?, ?, ?, ?)');
-  }
-
-  add({ key, label, name, item, typical }: Listing): void {
-    this.insert.run(key, label, name, item ?? null, Number(typical));
-  }
-
-  finish(): Pick<GazetteerSummary, 'entries' | 'labels'> {
-    // With one max() in a query, SQLite takes the bare column `name` from the row that has the maximum.
-    this.database.exec(`
-      INSERT INTO entries (key, label, name, items, typical)
-      SELECT key, label, name, json_group_array(item) FILTER (WHERE item NOTNULL), max(typical) AS best
-      FROM listings GROUP BY label, key ORDER BY label, best DESC, key;
-      CREATE UNIQUE INDEX entries_by_key ON entries (key, label)`);
-    const labels = this.database
-      .prepare<[], About['labels'][number]>(
-        'SELECT label, min(id) AS first, count(*) AS entries, sum(typical) AS typical FROM entries GROUP BY label',
-      )
-      .all();
-    writeAbout(this.database, { normalForm: NORMAL_FORM_VERSION, labels } satisfies About);
-    this.database.exec('COMMIT');
-    return {
-      entries: sum(labels.map(({ entries }) => entries)),
-      labels: Object.fromEntries(labels.map(({ label, entries }) => [label, entries])),
-    };
-  }
-
-  close(): void {
-    this.database.close();
-  }
 }
 
 export function currentGazetteer(home: string, lang: string): Artifact<GazetteerSummary> | undefined {
@@ -104,26 +35,35 @@ export function requireGazetteer(home: string, lang: string): Artifact<Gazetteer
   throw new InputError({ file: home, cause: `this home folder has no gazetteer for ${lang}`, fix });
 }
 
-const idsOf = (items: string): string[] => (JSON.parse(items) as number[]).sort((a, b) => a - b).map(qid);
+type Row = Record<'key' | 'label' | 'name' | 'items', string> & Record<'typical' | 'borrowed' | 'singleUse', number>;
 
-/** Reads from disk as it goes, so it opens at once at any size. */
+function entryOf({ key, label, name, items, typical, borrowed, singleUse }: Row): Entry {
+  const how = borrowed ? 'borrowed' : 'name';
+  return { key, label, name, items: parseItems(items), typical: typical === 1, how, singleUse: singleUse === 1 };
+}
+
+/** Entries are read from disk as they are needed. The packed file is loaded for the first match. */
 export class Gazetteer {
   private readonly database: Sqlite;
   private readonly about: About;
-  private readonly selectKeyFrom: Statement<[string], string>;
-  private readonly selectByKey: Statement<[string], { label: string; items: string }>;
+  private readonly selectByKey: Statement<[string], Row>;
   private readonly selectById: Statement<[number], { name: string; key: string }>;
+  private loaded?: { search: Search; further: FurtherMatcher[]; seen: Matcher[]; unseen: Matcher[] };
 
-  constructor(folder: string) {
-    const file = join(folder, FILE);
+  constructor(
+    private readonly folder: string,
+    private readonly furtherMatchers = FURTHER_MATCHERS,
+  ) {
+    const file = join(folder, ENTRIES_FILE);
     this.database = openDatabase(file, 'the gazetteer', FORMAT);
     this.about = readAbout<About>(this.database)!;
     checkFormat(file, "the names' normal form", this.about.normalForm, NORMAL_FORM_VERSION);
-    this.selectKeyFrom = this.database
-      .prepare<[string], string>('SELECT key FROM entries WHERE key >= ? ORDER BY key LIMIT 1')
-      .pluck();
-    this.selectByKey = this.database.prepare('SELECT label, items FROM entries WHERE key = ? ORDER BY label');
+    this.selectByKey = this.database.prepare('SELECT * FROM entries WHERE key = ? ORDER BY label');
     this.selectById = this.database.prepare('SELECT name, key FROM entries WHERE id = ?');
+  }
+
+  get lang(): string {
+    return this.about.lang;
   }
 
   get labels(): string[] {
@@ -134,13 +74,30 @@ export class Gazetteer {
     return sum(this.about.labels.map(({ entries }) => entries));
   }
 
-  readonly match: Matcher = (tokens) =>
-    findPhrases(tokens, (prefix) => this.selectKeyFrom.get(prefix)).flatMap(({ start, end, key }) =>
-      this.selectByKey.all(key).map(({ label, items }) => ({ start, end, label, ids: idsOf(items) })),
-    );
+  /** Every match, by start, end and label. */
+  readonly match: Matcher = (tokens) => {
+    const { search, seen } = this.load();
+    return search.inTokens(tokens, seen, true);
+  };
+
+  /** For training: a mention finds no entry that is there only because of that mention. */
+  readonly matchAsIfUnseen: Matcher = (tokens) => {
+    const { search, unseen } = this.load();
+    return search.inTokens(tokens, unseen, false);
+  };
+
+  /** What `match` finds in the text's plain tokens, with string indexes for offsets. */
+  matchText(text: string): Match[] {
+    const { search, seen } = this.load();
+    return search.inText(text, seen);
+  }
+
+  entriesOf(key: string): Entry[] {
+    return this.selectByKey.all(key).map(entryOf);
+  }
 
   has(key: string, label: string): boolean {
-    return this.selectByKey.all(key).some((entry) => entry.label === label);
+    return this.entriesOf(key).some((entry) => entry.label === label);
   }
 
   canDraw(label: string): boolean {
@@ -154,7 +111,20 @@ export class Gazetteer {
   }
 
   close(): void {
+    for (const matcher of this.loaded?.further ?? []) matcher.close?.();
+    this.loaded = undefined;
     this.database.close();
+  }
+
+  private load(): NonNullable<Gazetteer['loaded']> {
+    if (this.loaded) return this.loaded;
+    if (!this.database.open) throw new Error('the gazetteer is closed');
+    const { folder, lang, labels } = this;
+    const search = new Search(new Trie(join(folder, PACKED_FILE)), labels, lang);
+    const further = this.furtherMatchers.flatMap((open) => open({ folder, lang }) ?? []);
+    const seen = further.map((own): Matcher => own.match.bind(own));
+    const unseen = further.map((own): Matcher => (own.matchAsIfUnseen ?? own.match).bind(own));
+    return (this.loaded = { search, further, seen, unseen });
   }
 }
 

@@ -44,7 +44,7 @@ export async function buildModel(
     const encoderFolder = await fetchEncoder(settings.encoder, onProgress);
     await ensureTensorflowRuntime(onProgress);
     const { trainGain } = await import('./training.js');
-    const trained = await withGazetteer(gazetteer.path, ({ match }) =>
+    const trained = await withGazetteer(gazetteer.path, ({ matchAsIfUnseen: match }) =>
       trainGain({ sentences, match, encoderFolder, settings, seed, folder, scratch, onProgress }),
     );
     await writeCard(folder, {

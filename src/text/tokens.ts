@@ -28,7 +28,7 @@ export interface Token {
   end: number;
 }
 
-const UNSPACED_RUNS = new RegExp(`((?:${UNSPACED.source}[\\p{M}ー]*)+|[，。、；：？！（）《》「」『』【】])`, 'u');
+const UNSPACED_RUNS = new RegExp(`((?:${UNSPACED.source}[\\p{M}ーﾞﾟ]*)+|[，。、；：？！（）《》「」『』【】])`, 'u');
 /** Punctuation, but for a # or @ that opens a hashtag or handle, and the # of C#. */
 const OPENING = /^(?:(?![#@][\p{L}\p{N}_])[\p{P}\p{Sc}<>])+/u;
 const CLOSING = /(?!#)[\p{P}<>]/u;
@@ -59,7 +59,7 @@ function splitWord(word: string, style: TextStyle): string[] {
 }
 
 function splitUnspaced(run: string, style: TextStyle): string[] {
-  if (style.unspaced === 'characters') return run.match(/.\p{M}*/gsu) ?? [];
+  if (style.unspaced === 'characters') return run.match(/.[\p{M}ﾞﾟ]*/gsu) ?? [];
   return Array.from(wordSegmenter.segment(run), ({ segment }) => segment);
 }
 

@@ -1,0 +1,20 @@
+import type { Matcher } from './matcher.js';
+
+/**
+ * Another way of finding names, from a file of its own in the gazetteer's folder. Its matches count only at extents
+ * that have no other, and that are no ordinary or blocked phrase.
+ */
+export interface FurtherMatcher {
+  match: Matcher;
+  /** Without what rests on one training mention alone. The default is `match`. */
+  matchAsIfUnseen?: Matcher;
+  close?(): void;
+}
+
+export interface MatcherSource {
+  folder: string;
+  lang: string;
+}
+
+/** In order of precedence. Each gives nothing for a folder that lacks its file. */
+export const FURTHER_MATCHERS: ((source: MatcherSource) => FurtherMatcher | undefined)[] = [];

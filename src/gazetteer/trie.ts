@@ -1,0 +1,170 @@
+import { closeSync, fstatSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { checkFormat, Failure, InputError } from '../platform/errors.js';
+import { requireFile } from '../platform/files.js';
+
+/*
+ * A radix trie over UTF-8, as one run of bytes. The header is MAGIC, then the format, the root's place and the CRC-32
+ * of the rest, in 32 bits each. A node is:
+ *
+ *   the bytes that lead to it | BRANCH or KEY | n | the first byte of n children | their places, 32 bits each | value
+ *
+ * UTF-8 has neither marker, so one number, a place in the file, is the whole state of a walk.
+ */
+const MAGIC = 'WGTR';
+const FORMAT = 1;
+const HEADER = 16;
+const [BRANCH, KEY] = [0xfe, 0xff];
+const LARGEST = 2 ** 32 - 1;
+const CHUNK = 2 ** 20;
+
+/** Where a walk ends that has left the trie. */
+export const NOWHERE = 0;
+
+interface Node {
+  /** Empty if no key ends here. */
+  value: ArrayLike<number>;
+  firstBytes: number[];
+  places: number[];
+}
+
+const sizeOf = (lead: string, { value, places }: Node): number => lead.length + 2 + 5 * places.length + value.length;
+
+function writeNode(bytes: Buffer, start: number, lead: string, { value, firstBytes, places }: Node): void {
+  let at = start;
+  for (let index = 0; index < lead.length; index++) bytes[at++] = lead.charCodeAt(index);
+  bytes[at++] = value.length > 0 ? KEY : BRANCH;
+  bytes[at++] = places.length;
+  for (const byte of firstBytes) bytes[at++] = byte;
+  for (const place of places) at = bytes.writeUInt32LE(place, at);
+  for (let index = 0; index < value.length; index++) bytes[at++] = value[index]!;
+}
+
+/** Writes each node as soon as it is complete, so memory holds one path. Keys are as `utf8Of` gives them. */
+export class TrieWriter {
+  private readonly descriptor: number;
+  private readonly path: (Node & { depth: number })[] = [{ depth: 0, value: [], firstBytes: [], places: [] }];
+  private previous = '';
+  private chunk = Buffer.allocUnsafe(CHUNK);
+  private used = 0;
+  private size = HEADER;
+  private checksum = 0;
+
+  constructor(private readonly file: string) {
+    this.descriptor = openSync(file, 'w');
+    writeFileSync(this.descriptor, Buffer.alloc(HEADER));
+  }
+
+  /** Keys come in rising order. */
+  add(key: string, value: readonly number[]): void {
+    if (key <= this.previous) throw new Error(`the trie's keys are out of order at ${JSON.stringify(key)}`);
+    let shared = 0;
+    while (shared < this.previous.length && key.charCodeAt(shared) === this.previous.charCodeAt(shared)) shared++;
+    this.closeBelow(shared);
+    this.path.push({ depth: key.length, value, firstBytes: [], places: [] });
+    this.previous = key;
+  }
+
+  finish(): void {
+    this.closeBelow(0);
+    const root = this.write('', this.path[0]!);
+    this.flush();
+    const header = Buffer.alloc(HEADER, MAGIC);
+    [FORMAT, root, this.checksum].forEach((field, index) => header.writeUInt32LE(field, 4 + 4 * index));
+    writeSync(this.descriptor, header, 0, HEADER, 0);
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private closeBelow(depth: number): void {
+    const { path, previous } = this;
+    while (path.at(-1)!.depth > depth) {
+      const node = path.pop()!;
+      if (path.at(-1)!.depth < depth) path.push({ depth, value: [], firstBytes: [], places: [] });
+      const parent = path.at(-1)!;
+      parent.firstBytes.push(previous.charCodeAt(parent.depth));
+      parent.places.push(this.write(previous.slice(parent.depth + 1, node.depth), node));
+    }
+  }
+
+  private write(lead: string, node: Node): number {
+    const [place, size] = [this.size, sizeOf(lead, node)];
+    if (place + size > LARGEST)
+      throw new Failure({ file: this.file, cause: 'the names take more than 4 GiB', fix: 'list fewer names' });
+    if (this.used + size > this.chunk.length) this.flush();
+    if (size > this.chunk.length) this.chunk = Buffer.allocUnsafe(size);
+    writeNode(this.chunk, this.used, lead, node);
+    this.used += size;
+    this.size += size;
+    return place;
+  }
+
+  private flush(): void {
+    const bytes = this.chunk.subarray(0, this.used);
+    this.checksum = crc32(bytes, this.checksum);
+    writeFileSync(this.descriptor, bytes);
+    this.used = 0;
+  }
+}
+
+/** `readFileSync` stops at 2 GiB. */
+function readWhole(file: string): Buffer {
+  requireFile(file);
+  const descriptor = openSync(file, 'r');
+  try {
+    const bytes = Buffer.allocUnsafeSlow(fstatSync(descriptor).size);
+    let [size, read] = [0, 1];
+    while (read > 0) size += read = readSync(descriptor, bytes, size, Math.min(bytes.length - size, 2 ** 30), size);
+    return bytes.subarray(0, size);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export class Trie {
+  readonly bytes: Buffer;
+  readonly root: number;
+
+  constructor(file: string) {
+    const bytes = (this.bytes = readWhole(file));
+    const isTrie = bytes.length > HEADER && bytes.toString('latin1', 0, 4) === MAGIC;
+    if (isTrie) checkFormat(file, 'the packed gazetteer', bytes.readUInt32LE(4), FORMAT);
+    if (!isTrie || crc32(bytes.subarray(HEADER)) !== bytes.readUInt32LE(12))
+      throw new InputError({ file, cause: 'the gazetteer is damaged', fix: 'delete its folder, and build it again' });
+    this.root = bytes.readUInt32LE(8);
+  }
+
+  step(place: number, byte: number): number {
+    const { bytes } = this;
+    const own = bytes[place]!;
+    if (own < BRANCH) return own === byte ? place + 1 : NOWHERE;
+    const count = bytes[place + 1]!;
+    for (let child = 0; child < count; child++) {
+      if (bytes[place + 2 + child] !== byte) continue;
+      const at = place + 2 + count + 4 * child;
+      return (bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24)) >>> 0;
+    }
+    return NOWHERE;
+  }
+
+  walk(from: number, key: Uint8Array, start: number, end: number): number {
+    let place = from;
+    for (let index = start; index < end && place !== NOWHERE; index++) place = this.step(place, key[index]!);
+    return place;
+  }
+
+  /** The same for a key from `utf8Of`. */
+  walkKey(from: number, key: string): number {
+    let place = from;
+    for (let index = 0; index < key.length && place !== NOWHERE; index++)
+      place = this.step(place, key.charCodeAt(index));
+    return place;
+  }
+
+  /** Where the value starts of the key that ends at `place`, if one does. */
+  valueAt(place: number): number {
+    return this.bytes[place] === KEY ? place + 2 + 5 * this.bytes[place + 1]! : NOWHERE;
+  }
+}

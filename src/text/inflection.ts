@@ -1,0 +1,144 @@
+import { normalForm } from './normal-form.js';
+
+/** How a language bends the words of a name. */
+export interface Inflection {
+  /** Whether every word of a name may take an ending, or only the last. */
+  everyWord: boolean;
+  /** The characters that an inflected word's key can end in. */
+  finals: string;
+  /** The keys of the words that this one may be a form of. */
+  basesOf(word: string): string[];
+}
+
+/** Endings, then what the base has in their place (- is nothing), then what the rest of the word must look like. */
+type Rule = [endings: string, replacements?: string, stem?: { test(stem: string): boolean }];
+
+function byEndings(shortestBase: number, rules: Rule[], everyWord = false): Inflection {
+  const keysOf = (list: string): string[] => list.split(' ').map(normalForm);
+  const table = rules.flatMap(([endings, replacements = '-', stem]) =>
+    keysOf(endings).map((ending) => ({ ending, replacements: keysOf(replacements), stem })),
+  );
+  return {
+    everyWord,
+    finals: table.map(({ ending }) => ending.at(-1)).join(''),
+    basesOf(word) {
+      const [key, bases] = [normalForm(word), new Set<string>()];
+      for (const { ending, replacements, stem } of table) {
+        if (!key.endsWith(ending)) continue;
+        const rest = key.slice(0, -ending.length);
+        if (stem?.test(rest) === false) continue;
+        for (const own of replacements) if (rest.length + own.length >= shortestBase) bases.add(rest + own);
+      }
+      return [...bases];
+    },
+  };
+}
+
+const ENGLISH = byEndings(4, [
+  ['s', '-', /[^s]$/],
+  ['es', '-', /(?:[sxzo]|[cs]h)$/],
+  ['ies', 'y'],
+]);
+
+const GERMAN = byEndings(
+  5,
+  [
+    ['s', '-', /[^s]$/],
+    ['es', '-', /[^aeiou]$/],
+    ['n', '-', /e[lr]?$/],
+    // Adjectives: der Vereinigten Staaten, im Zweiten Weltkrieg.
+    ['en em', 'er es'],
+    ['er em', 'e', /(?:sch|ig|lich|t)$/],
+  ],
+  true,
+);
+
+const RUSSIAN = byEndings(
+  3,
+  [
+    ['а у ом е ы ов ам ами ах', '-', /[бвгджзклмнпрстфхцчшщ]$/],
+    ['ем и ей', '-', /[жцчшщ]$/],
+    ['и', '-', /[гкх]$/],
+    ['ым ых ыми', '-', /(?:ов|ев|ин)$/],
+    ['ы и е у ой ей', 'а'],
+    ['и е ю ей', 'я'],
+    ['я ю ем е и', 'й', /[аеиоу]$/],
+    ['я ю ем е и ью ей', 'ь'],
+    ['а у ом е', 'о'],
+    ['я ю ем и', 'е'],
+    ['ов ам ами ах', 'ы и'],
+    // Adjectives, and surnames such as Горький.
+    ['ого ому ым им ом', 'ый ий ой ое'],
+    ['его ему им ем', 'ий ее'],
+    ['ой ую ей', 'ая'],
+    ['ей юю', 'яя'],
+    ['ых ым ыми', 'ые'],
+    ['их им ими', 'ие'],
+    // A vowel that drops out: Павел, Павла.
+    ['ла лу лом ле', 'ел'],
+    ['ца цу цом цем це', 'ец'],
+    ['ка ку ком ке', 'ок'],
+  ],
+  true,
+);
+
+const BANGLA_VOWEL = /[\u0985-\u0994\u09be-\u09cc]$/;
+const BANGLA_CONSONANT = /[\u0995-\u09b9\u09bc]$/;
+const BANGLA = byEndings(3, [
+  ['ের ে েই েও', '-', BANGLA_CONSONANT],
+  ['র য় তে য়ের য়ে', '-', BANGLA_VOWEL],
+  ['কে এর টি টির টিতে টা দের গুলি গুলো গুলির গুলোর'],
+]);
+
+const HINDI = byEndings(4, [
+  ['ों ें', '- ा'],
+  ['ियों ियां', 'ी ि'],
+  ['ओं एं', '-', /[\u093e\u0941]$/],
+]);
+
+const PERSIAN = byEndings(3, [['ها های هایی'], ['ی', '-', /[او]$/]]);
+
+/** A Korean particle has one form after a syllable that ends in a consonant, and another after a vowel. */
+function afterSyllable(closed: boolean): Rule[2] {
+  return {
+    test(stem) {
+      const syllable = stem.charCodeAt(stem.length - 1) - 0xac00;
+      return syllable < 0 || syllable >= 11_172 || syllable % 28 > 0 === closed;
+    },
+  };
+}
+
+const KOREAN = byEndings(2, [
+  [
+    '은 이 을 과 과의 과는 으로 으로는 으로서 으로부터 이다 이며 이고 이란 이라는 이었다 이나',
+    '-',
+    afterSyllable(true),
+  ],
+  ['는 가 를 와 와의 와는 라는 였다', '-', afterSyllable(false)],
+  ['의 에 에는 에도 에서 에서는 에서도 에서의 에게 로 로는 로서 로부터 부터 까지 보다 처럼'],
+]);
+
+/** Plural, possessive, case, -ki and copula, in that order. The normal form has made ı an i. */
+const TURKISH_SUFFIXES = new RegExp(
+  '^(?:l[iuü])?(?:l[ae]r)?(?:s?[iuü])?(?:[ny]?[aeiuü]|n?[dt][ae](?:n|ki)?|n?[iuü]n|y?l[ae]|n?[cç][ae])?(?:[dt][iuü]r|y?[dt][iuü])?$',
+);
+
+/** Turkish parts a name from its suffixes with an apostrophe. */
+const TURKISH: Inflection = {
+  everyWord: false,
+  finals: 'aeiuünr',
+  basesOf(word) {
+    const parts = /^(.+)['’‘ʼ](\p{L}.*)$/u.exec(word);
+    if (!parts) return [];
+    const [base, suffixes] = [normalForm(parts[1]!), normalForm(parts[2]!)];
+    return base && TURKISH_SUFFIXES.test(suffixes) ? [base] : [];
+  },
+};
+
+const INFLECTIONS = new Map(
+  Object.entries({ bn: BANGLA, de: GERMAN, en: ENGLISH, fa: PERSIAN, hi: HINDI, ko: KOREAN, ru: RUSSIAN, tr: TURKISH }),
+);
+
+export function inflectionOf(lang: string): Inflection | undefined {
+  return INFLECTIONS.get(lang.split('-')[0]!);
+}

@@ -1,0 +1,22 @@
+import anyAscii from 'any-ascii';
+
+/** Shorter words differ from others by their accents alone too often: Bär and bar. */
+const SHORTEST = 5;
+const ACCENTED = /(?![a-z])\p{sc=Latin}\p{M}*|[a-z]\p{M}+/gu;
+
+const GERMAN = { ä: 'ae', ö: 'oe', ü: 'ue' };
+const NORDIC = { å: 'aa', ø: 'oe' };
+/** The letters that a language writes out as two when the keyboard lacks them. */
+const DIGRAPHS: Record<string, Record<string, string>> = { de: GERMAN, da: NORDIC, nb: NORDIC, nn: NORDIC, no: NORDIC };
+
+/** The other keys that a name has when it is typed without accents: münchen is munchen, and in German muenchen. */
+export function spellingsOf(key: string, lang: string): string[] {
+  if (key.length < SHORTEST) return [];
+  const typed = (digraphs: Record<string, string> = {}): string =>
+    key.replace(
+      ACCENTED,
+      (letter) => digraphs[letter] ?? (anyAscii(letter).toLowerCase().replace(/\W/g, '') || letter),
+    );
+  const bare = typed();
+  return bare === key ? [] : [...new Set([bare, typed(DIGRAPHS[lang.split('-')[0]!])])];
+}

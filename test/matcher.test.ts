@@ -1,0 +1,168 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { measureCoverage } from '../src/gazetteer/coverage.js';
+import { importLists } from '../src/gazetteer/lists.js';
+import { featuresOf, findPhrases } from '../src/gazetteer/matcher.js';
+import { currentGazetteer, Gazetteer, GazetteerWriter } from '../src/gazetteer/store.js';
+import { normalForm } from '../src/text/normal-form.js';
+import { PLAIN_STYLE, tokenize } from '../src/text/tokens.js';
+import { folderWith, newContext } from './support/files.js';
+import { sentence } from './support/sentences.js';
+
+function write(lang, listings, ordinary = []) {
+  const folder = folderWith();
+  const writer = new GazetteerWriter(folder, lang);
+  for (const listing of listings) {
+    const own = typeof listing === 'string' ? { name: listing } : listing;
+    writer.add({ key: normalForm(own.name), label: 'X', items: [], typical: true, ...own });
+  }
+  for (const phrase of ordinary) writer.addOrdinary(normalForm(phrase));
+  writer.finish();
+  writer.close();
+  return folder;
+}
+const open = (...args) => new Gazetteer(write(...args));
+const found = (gazetteer, text) =>
+  gazetteer.matchText(text).map(({ start, end, how }) => `${text.slice(start, end)}: ${how}`);
+
+const fromLists = async (lists) => new Gazetteer((await importLists(newContext(), 'en', folderWith(lists))).path);
+const TABLE_2 = { 'PROD.txt': 'Apple iPhone 13\niPhone 13\n', 'CORP.txt': 'Apple\n' };
+
+describe('matching', () => {
+  test("gives the GAIN paper's Table 2", async () => {
+    const tokens = 'where to buy apple iphone 13'.split(' ');
+    expect(featuresOf((await fromLists(TABLE_2)).match(tokens), tokens.length)).toEqual([
+      ['O'],
+      ['O'],
+      ['O'],
+      ['B-CORP', 'B-PROD'],
+      ['B-PROD', 'I-PROD'],
+      ['I-PROD'],
+    ]);
+  });
+
+  test('takes whole tokens, with punctuation inside a name but not at its edges', async () => {
+    const { match } = await fromLists({ 'GRP.txt': '\ufeffAC/DC\r\n\r\n  Apple \r\n' });
+    expect(match('pineapple applet ( ac / dc ) APPLE'.split(' '))).toMatchObject([
+      { start: 3, end: 6 },
+      { start: 7, end: 8 },
+    ]);
+  });
+
+  test('finds what trying every run of tokens finds', () => {
+    const words = (maxLength) => fc.array(fc.constantFrom('a', 'b', 'ab', 'c'), { minLength: 1, maxLength });
+    fc.assert(
+      fc.property(fc.array(words(3)), words(8), (names, tokens) => {
+        const keys = names.map((name) => name.join('')).sort();
+        const runs = tokens.flatMap((_, start) =>
+          tokens
+            .slice(start)
+            .map((_, more) => ({ start, end: start + more + 1, key: tokens.slice(start, start + more + 1).join('') })),
+        );
+        expect(findPhrases(tokens, (prefix) => keys.find((key) => key >= prefix))).toEqual(
+          runs.filter(({ key }) => keys.includes(key)),
+        );
+      }),
+    );
+  });
+});
+
+test('coverage is a mean over labels, and precision counts each label of the longest matches', async () => {
+  const gazetteer = await fromLists({ ...TABLE_2, 'CW.txt': 'apple' });
+  const sentences = ['[apple iphone 13](PROD)', '[apple](CORP) and [apple](CORP) or [ibm](CORP)'].map((text) =>
+    sentence(text),
+  );
+  expect(measureCoverage(gazetteer, sentences)).toEqual({
+    entries: 4,
+    coverage: (2 / 3 + 1) / 2,
+    precision: 3 / 5,
+    labels: { CORP: { mentions: 3, covered: 2, coverage: 2 / 3 }, PROD: { mentions: 1, covered: 1, coverage: 1 } },
+    how: { name: { covered: 3, matches: 5, precision: 3 / 5 } },
+  });
+});
+
+test('bad lists leave the current gazetteer alone', async () => {
+  const context = newContext();
+  const { id } = await importLists(context, 'en', folderWith(TABLE_2));
+  await expect(importLists(context, 'en', folderWith({ 'PER.txt': '\n' }))).rejects.toThrow(/no list with a name/);
+  await expect(importLists(context, 'en', folderWith({ 'PER.txt': Buffer.from([97, 10, 233]) }))).rejects.toThrow(
+    /PER.txt:2: /,
+  );
+  expect(currentGazetteer(context.home, 'en').id).toBe(id);
+});
+
+test.each([
+  ['de', 'München', 'nach muenchen oder munchen?', ['muenchen: spelling', 'munchen: spelling']],
+  ['de', 'Vereinigte Staaten', 'in den Vereinigten Staaten', ['Vereinigten Staaten: inflection']],
+  ['de', 'Bär', 'die bar', []],
+  ['en', 'Łódź Fabryczna', 'at lodz fabryczna', ['lodz fabryczna: spelling']],
+  ['en', 'Zürich', 'zuerich', []],
+  ['en', 'battery', 'two batteries', ['batteries: inflection']],
+  ['en', 'New', 'the news', []],
+  ['tr', 'Iğdır', "IĞDIR’DAN igdir'a ığdırda", ['IĞDIR’DAN: inflection', "igdir'a: inflection"]],
+  ['tr', 'O', "O'Brien", []],
+  ['ru', 'Максим Горький', 'письмо «Макси́му Го́рькому»', ['Макси́му Го́рькому: inflection']],
+  ['ru', 'Нижний Новгород', 'в Нижнем Новгороде', ['Нижнем Новгороде: inflection']],
+  ['ru', 'Иван', 'Иванова', []],
+  ['bn', 'বাংলাদেশ', 'বাংলাদেশের নদী', ['বাংলাদেশের: inflection']],
+  ['ko', '서울', '서울은 서울는 서울에서', ['서울은: inflection', '서울에서: inflection']],
+  ['hi', 'साइकिल', 'साइकिलों पर', ['साइकिलों: inflection']],
+  ['fa', 'دوچرخه', 'دوچرخه\u200cها', ['دوچرخه\u200cها: inflection']],
+  ['zh', '台湾大学', '他在臺灣大學。', ['臺灣大學: name']],
+  ['fr', 'Paris', 'parisien', []],
+])('%s: %s in "%s"', (lang, name, text, expected) => expect(found(open(lang, [name]), text)).toEqual(expected));
+
+test('a match is inexact only where there is no exact one, and never for an ordinary phrase', () => {
+  const gazetteer = open(
+    'en',
+    ['window', { name: 'Windows', label: 'Y' }, 'Résumé', 'time', 'line'],
+    ['resume', 'times', 'line'],
+  );
+  expect(gazetteer.match(['windows']).map(({ label }) => label)).toEqual(['Y']);
+  expect(found(gazetteer, 'resume resumes times lines line')).toEqual(['line: name']);
+});
+
+test('listings merge in any order, and derived keys are no entries', () => {
+  const listings = [
+    { name: 'málaga', items: [300, 7], typical: false, how: 'borrowed', singleUse: true },
+    { name: 'Málaga', items: [7, 2 ** 33] },
+  ];
+  for (const gazetteer of [open('en', listings), open('en', listings.toReversed())]) {
+    expect(gazetteer.entries).toBe(1);
+    expect(gazetteer.entriesOf('málaga')).toEqual([
+      {
+        key: 'málaga',
+        label: 'X',
+        name: 'Málaga',
+        items: [7, 300, 2 ** 33],
+        typical: true,
+        how: 'name',
+        singleUse: false,
+      },
+    ]);
+    expect(gazetteer.matchAsIfUnseen(['malaga'])).toMatchObject([{ ids: ['Q7', 'Q300', 'Q8589934592'] }]);
+  }
+});
+
+test('further matchers fill only the extents that are free and not ordinary', () => {
+  const everyToken = (tokens) =>
+    tokens.map((_, start) => ({ start, end: start + 1, label: 'S', ids: [], how: 'sound' }));
+  const gazetteer = new Gazetteer(write('en', ['rome'], ['the']), [() => undefined, () => ({ match: everyToken })]);
+  expect(found(gazetteer, 'roam the Rome')).toEqual(['roam: sound', 'Rome: name']);
+  expect(gazetteer.match(['roam', 'the', 'rome']).map(({ how }) => how)).toEqual(['sound', 'name']);
+});
+
+test('raw text gives what its tokens give', () => {
+  const gazetteer = open('en', ['a', 'ab', 'a b a', 'abab', 'bés ab', 'b1', '北京', 'a$', 'as']);
+  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0.,,"(#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (text) => {
+      const tokens = tokenize(text, PLAIN_STYLE);
+      const matches = gazetteer.match(tokens.map((token) => token.text));
+      expect(gazetteer.matchText(text)).toEqual(
+        matches.map((match) => ({ ...match, start: tokens[match.start].start, end: tokens[match.end - 1].end })),
+      );
+    }),
+    { numRuns: 3000 },
+  );
+});
