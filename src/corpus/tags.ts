@@ -58,7 +58,7 @@ export function bioTagSet(labels: readonly string[]): string[] {
   return ['O', ...labels.flatMap((label) => [`B-${label}`, `I-${label}`])];
 }
 
-export function sameExtent(a: Span, b: Span): boolean {
+export function sameExtent(a: Omit<Span, 'label'>, b: Omit<Span, 'label'>): boolean {
   return a.start === b.start && a.end === b.end;
 }
 

@@ -75,7 +75,7 @@ async function fill(
     if (sounds) onProgress({ task: 'learning how English names are spelled' });
     const bySound = sounds?.finish(given.sentences, lessons, expansion.refused) ?? 0;
     onProgress({ task: 'packing the gazetteer' });
-    return { lang, ...writer.finish(), bySound, rules: expansion.effects.toRecord() };
+    return { lang, ...writer.finish(), dropped: {}, bySound, rules: expansion.effects.toRecord() };
   } finally {
     extract.close();
     writer.close();

@@ -1,15 +1,19 @@
 import { memoized } from '../platform/collections.js';
+import { partsOf, type Type, typeOf } from './types.js';
 
 /** Further up than this, Wikidata's hierarchy says next to nothing true of a class. */
 const DEEPEST = 7;
 
-/** A class, then its parents, then theirs. Each class appears once, at its least distance, so loops do no harm. */
-export type Ancestry = (id: number) => number[][];
+/** A type, then its parents, then theirs. Each class appears once, at its least distance, so loops do no harm. */
+export type Ancestry = (type: Type) => Type[][];
 
 export function ancestryFrom(parentsOf: (id: number) => number[]): Ancestry {
-  const parents = memoized(parentsOf);
-  return memoized((id: number) => {
-    const [levels, seen] = [[[id]], new Set([id])];
+  const parents = memoized((type: Type) => {
+    const [role, id] = partsOf(type);
+    return parentsOf(id).map((parent) => typeOf(role, parent));
+  });
+  return memoized((type: Type) => {
+    const [levels, seen] = [[[type]], new Set([type])];
     while (levels.length <= DEEPEST) {
       const next = levels
         .at(-1)!

@@ -1,7 +1,7 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { sum, tally } from '../platform/collections.js';
 import { scriptOf } from '../text/scripts.js';
-import { mentionCount, type Usage } from './usage.js';
+import type { Usage } from './usage.js';
 
 /** A script counts as the language's when this share of its names are in it. */
 const SCRIPT_SHARE = 0.005;
@@ -30,7 +30,7 @@ export function scriptsOf(sentences: readonly Sentence[], ofLabels: Record<strin
 
 export function isOrdinary(usage: Usage | undefined): boolean {
   if (!usage || usage.unlabelled < ORDINARY_USES) return false;
-  return usage.unlabelled >= ORDINARY_SHARE * (usage.unlabelled + mentionCount(usage));
+  return usage.unlabelled >= ORDINARY_SHARE * (usage.unlabelled + usage.labelled);
 }
 
 /** Catalogue numbers such as "NGC 4414", but not "A380" or "Boeing 747". */

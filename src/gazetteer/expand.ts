@@ -1,7 +1,7 @@
 import { scriptOf } from '../text/scripts.js';
 import type { Naming } from '../wikidata/naming.js';
 import { RULES } from './denoise.js';
-import { judge, openNamings, prospectsOf, type Verdict } from './judge.js';
+import { judge, prospectsOf, type Verdict } from './judge.js';
 import type { Lessons } from './lessons.js';
 import type { Mapping } from './mapping.js';
 import { NO_LABEL } from './overrides.js';
@@ -14,7 +14,7 @@ const TYPICAL_CHANCE = 0.5;
 /** Likeness adds doubt of its own, so less likely classes are not matched by sound. */
 const LEAST_SOUND_CHANCE = 0.15;
 
-const itemsOf = (namings: readonly Naming[]): number[] => [...new Set(namings.map(({ item }) => item))].sort((a, b) => a - b);
+const itemsOf = (namings: readonly Naming[]): number[] => namings.map(({ item }) => item).sort((a, b) => a - b);
 
 /** Takes names one at a time, and writes those that are kept. */
 export class Expansion {
@@ -31,8 +31,7 @@ export class Expansion {
 
   /** `written` is how the corpus spells a name that Wikidata lacks. */
   add(key: string, all: readonly Naming[], written = key): void {
-    const isEnglish = scriptOf(key) === 'Latin';
-    if (isEnglish) this.addSounds(all);
+    if (this.sounds && scriptOf(key) === 'Latin') this.addSounds(this.sounds, all);
     // A language that does not write Latin letters borrows English names by sound alone.
     const namings = this.lessons.scripts.includes('Latin') ? all : all.filter(({ isBorrowed }) => !isBorrowed);
     if (namings.length === 0 && all.length > 0) return;
@@ -69,16 +68,13 @@ export class Expansion {
     });
   }
 
-  private addSounds(namings: readonly Naming[]): void {
-    if (!this.sounds) return;
+  private addSounds(sounds: SoundWriter, namings: readonly Naming[]): void {
     const add = (own: Naming[], label: string, chance: number): void => {
-      const shown = own.find(({ isLabel }) => isLabel) ?? own[0]!;
-      this.sounds!.add({ ...shown, label, chance, items: itemsOf(own) });
+      const { text, isLabel, sitelinks } = own[0]!;
+      sounds.add({ text, isLabel, sitelinks, label, chance, items: itemsOf(own) });
     };
-    for (const [label, prospects] of prospectsOf(this.mapping, openNamings(this.mapping, namings))) {
-      const chance = prospects.reduce((most, prospect) => Math.max(most, prospect.chance), 0);
-      if (chance >= LEAST_SOUND_CHANCE) add(prospects.map(({ naming }) => naming), label, chance);
-    }
+    for (const { namings: own, label, chance } of prospectsOf(this.mapping, namings))
+      if (chance >= LEAST_SOUND_CHANCE) add(own, label, chance);
     for (const naming of namings) {
       const label = this.mapping.kindOf(naming.types).override?.label ?? NO_LABEL;
       if (label !== NO_LABEL) add([naming], label, 1);

@@ -1,4 +1,5 @@
 import type { Matcher } from './matcher.js';
+import { openSoundMatcher } from './sound/matcher.js';
 
 /**
  * Another way of finding names, from a file of its own in the gazetteer's folder. Its matches count only at extents
@@ -17,4 +18,4 @@ export interface MatcherSource {
 }
 
 /** In order of precedence. Each gives nothing for a folder that lacks its file. */
-export const FURTHER_MATCHERS: ((source: MatcherSource) => FurtherMatcher | undefined)[] = [];
+export const FURTHER_MATCHERS: ((source: MatcherSource) => FurtherMatcher | undefined)[] = [openSoundMatcher];

@@ -2,7 +2,7 @@ import { sum } from '../platform/collections.js';
 import type { Naming } from '../wikidata/naming.js';
 import { ruleAgainst, RULES } from './denoise.js';
 import { chanceOf } from './logistic.js';
-import type { Mapping } from './mapping.js';
+import type { Kind, Mapping } from './mapping.js';
 import { cluesOf, type Prospect } from './name-clues.js';
 import { NO_LABEL } from './overrides.js';
 import { type Usage, type Usages, useCount } from './usage.js';
@@ -36,29 +36,31 @@ export interface Verdict {
   singleUse: boolean;
 }
 
-/** For each label that a name's classes suggest, its items under that label. */
-export function prospectsOf(mapping: Mapping, namings: readonly Naming[]): Map<string, Prospect[]> {
+const isOpen = ({ noise, override }: Kind): boolean => !noise && !override;
+const rank = (naming: Naming, chance: number): number => chance + Number(naming.isLabel) + Number(!naming.isBorrowed);
+
+/** A name under each label that its items' classes suggest. Noise and overridden items take no part. */
+export function prospectsOf(mapping: Mapping, all: readonly Naming[]): Prospect[] {
   const { labels, priors } = mapping.basis;
-  const kinds = namings.map(({ types }) => mapping.kindOf(types));
-  const best = labels.map((_, place) => kinds.reduce((most, { chances }) => Math.max(most, chances[place]!), 0));
-  const prospects = new Map<string, Prospect[]>();
+  const open = all.map((naming) => ({ naming, kind: mapping.kindOf(naming.types) })).filter(({ kind }) => isOpen(kind));
+  const best = labels.map((_, place) => open.reduce((most, { kind }) => Math.max(most, kind.chances[place]!), 0));
+  const prospects: Prospect[] = [];
   labels.forEach((label, place) => {
     if (best[place]! < LEAST_CLASS_CHANCE) return;
-    const rival = Math.max(0, ...best.filter((_, other) => other !== place));
-    const wordlike = priors.wordlike.includes(label);
-    const fitting = kinds.flatMap(({ chances }, index) =>
-      chances[place]! >= Math.max(LEAST_CLASS_CHANCE, best[place]! / 3)
-        ? { naming: namings[index]!, label, chance: chances[place]!, entityChance: sum(chances), rival, wordlike }
-        : [],
-    );
-    prospects.set(label, fitting);
+    const fitting = open
+      .filter(({ kind }) => kind.chances[place]! >= best[place]! / 3)
+      .sort((a, b) => rank(b.naming, b.kind.chances[place]!) - rank(a.naming, a.kind.chances[place]!));
+    const { chances } = fitting[0]!.kind;
+    prospects.push({
+      label,
+      namings: fitting.map(({ naming }) => naming),
+      chance: chances[place]!,
+      entityChance: sum(chances),
+      rival: best.reduce((most, chance, other) => (other === place ? most : Math.max(most, chance)), 0),
+      wordlike: priors.wordlike.includes(label),
+    });
   });
   return prospects;
-}
-
-/** The namings whose labels are the mapping's to decide. */
-export function openNamings(mapping: Mapping, namings: readonly Naming[]): Naming[] {
-  return namings.filter(({ types }) => !mapping.kindOf(types).noise && !mapping.kindOf(types).override);
 }
 
 /** Corrects the estimate from a name's clues by its own uses. One use alone may list a name, but never drops one. */
@@ -75,22 +77,20 @@ function weigh(estimate: number, label: string, usage: Usage | undefined, minCha
 /** Decides a name's labels. The build and `gazetteer explain` both ask this, so they cannot disagree. */
 export function judge(key: string, namings: readonly Naming[], mapping: Mapping, knowledge: NameKnowledge): Verdict[] {
   const { names, words, weights, scripts, minChance } = knowledge;
-  const [usage, open] = [names.get(key), openNamings(mapping, namings)];
+  const usage = names.get(key);
   const verdicts = new Map<string, Verdict>();
   const propose = (label: string, own: Naming[], estimate: number, by: Verdict['by']): void => {
     const [chance, singleUse] = weigh(estimate, label, usage, minChance);
     verdicts.set(label, { label, namings: own, chance, by, singleUse });
   };
 
-  for (const [label, prospects] of prospectsOf(mapping, open)) {
-    const scored = prospects
-      .map((prospect) => ({ prospect, estimate: chanceOf(weights, cluesOf(prospect, mapping.basis.labels, words, usage)) }))
-      .sort((a, b) => b.estimate - a.estimate);
-    propose(label, scored.map(({ prospect }) => prospect.naming), scored[0]!.estimate, 'class');
+  for (const prospect of prospectsOf(mapping, namings)) {
+    const clues = cluesOf(prospect, mapping.basis.labels, words, usage);
+    propose(prospect.label, prospect.namings, chanceOf(weights, clues), 'class');
   }
-  if (usage && (open.length > 0 || namings.length === 0)) {
+  if (usage && (namings.length === 0 || namings.some(({ types }) => isOpen(mapping.kindOf(types))))) {
     // An item of another kind is a namesake, so only one of unknown kind is named beside the corpus's label.
-    const untyped = open.filter(({ types }) => !types);
+    const untyped = namings.filter(({ types }) => !types);
     for (const label of Object.keys(usage.mentions)) if (!verdicts.has(label)) propose(label, untyped, 0, 'corpus');
   }
   for (const naming of namings) {

@@ -7,7 +7,7 @@ import { readJson, writeWhole } from '../platform/files.js';
 import type { Extract, ExtractSummary } from '../wikidata/extract-file.js';
 import { ancestryFrom } from './class-graph.js';
 import { ruleAgainst, scriptsOf } from './denoise.js';
-import { type NameKnowledge, openNamings, prospectsOf } from './judge.js';
+import { type NameKnowledge, prospectsOf } from './judge.js';
 import { type Example, fitLogistic } from './logistic.js';
 import { Mapping, type MappingBasis, type Votes } from './mapping.js';
 import { cluesOf, startingWeights } from './name-clues.js';
@@ -43,17 +43,12 @@ function examplesOf(mapping: Mapping, evidence: readonly Evidence[], known: Omit
     return evidence.flatMap(({ key, usage, namings }, place) => {
       if (place % FOLDS !== fold || ruleAgainst(key, known.scripts, undefined)) return [];
       const uses = useCount(usage);
-      return [...prospectsOf(blind, openNamings(blind, namings))].map(([label, prospects]) => {
-        const rank = ({ chance, naming }: (typeof prospects)[number]): number =>
-          chance + Number(naming.isLabel) + Number(!naming.isBorrowed);
-        const best = prospects.reduce((a, b) => (rank(b) > rank(a) ? b : a));
-        // The clues matter for names that the corpus lacks, and its rarest names are the most like those.
-        return {
-          features: cluesOf(best, basis.labels, known.words, usage),
-          outcome: (usage.mentions[label] ?? 0) / uses,
-          weight: 1 / Math.sqrt(uses),
-        };
-      });
+      // The clues matter for names that the corpus lacks, and its rarest names are the most like those.
+      return prospectsOf(blind, namings).map((prospect) => ({
+        features: cluesOf(prospect, basis.labels, known.words, usage),
+        outcome: (usage.mentions[prospect.label] ?? 0) / uses,
+        weight: 1 / Math.sqrt(uses),
+      }));
     });
   });
 }

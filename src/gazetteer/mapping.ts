@@ -2,7 +2,7 @@ import { getOrCreate, memoized, sum } from '../platform/collections.js';
 import type { Ancestry } from './class-graph.js';
 import type { Overrides } from './overrides.js';
 import type { Priors } from './priors.js';
-import { isClass, partsOf, type Type, typeOf } from './types.js';
+import { isClass, partsOf, type Type } from './types.js';
 
 /** A vote counts this much less at each step up P279, so that a leak (towns reach "company") carries almost nothing. */
 const DECAY = 0.3;
@@ -52,7 +52,7 @@ export class Mapping {
     const votesOf = (type: Type): Shares => getOrCreate(this.votes, type, () => this.zeros());
     for (const { type, label } of basis.priors.classes) votesOf(type)[basis.labels.indexOf(label)]! += PRIOR_VOTES;
     for (const [type, own] of direct) {
-      this.levelsOf(type).forEach((level, distance) => {
+      this.basis.ancestry(type).forEach((level, distance) => {
         for (const shares of level.map(votesOf))
           own.forEach((vote, place) => (shares[place]! += vote * DECAY ** distance));
       });
@@ -80,7 +80,7 @@ export class Mapping {
   mainReason(type: Type, label: string): Type {
     const place = this.basis.labels.indexOf(label);
     let [best, most, weight] = [type, 0, 1];
-    for (const level of this.levelsOf(type)) {
+    for (const level of this.basis.ancestry(type)) {
       let doubt = 1;
       for (const member of level) {
         const own = this.votes.get(member) ?? this.zeros();
@@ -97,20 +97,15 @@ export class Mapping {
     return new Array<number>(this.basis.labels.length + 1).fill(0);
   }
 
-  private levelsOf(type: Type): Type[][] {
-    const [role, id] = partsOf(type);
-    return this.basis.ancestry(id).map((level) => level.map((member) => typeOf(role, member)));
-  }
-
   private readonly noiseRule = memoized((type: Type): string => {
-    const near = this.basis.ancestry(partsOf(type)[1]).slice(0, NOISE_DISTANCE + 1).flat();
+    const near = this.basis.ancestry(type).slice(0, NOISE_DISTANCE + 1).flat().map((above) => partsOf(above)[1]);
     return Object.entries(this.basis.priors.noise).find(([, ids]) => ids.some((id) => near.includes(id)))?.[0] ?? '';
   });
 
   private readonly nearestOverride = memoized((type: Type) => {
     const { overrides } = this.basis;
     if (Object.keys(overrides).length === 0) return null;
-    for (const [distance, level] of this.levelsOf(type).entries()) {
+    for (const [distance, level] of this.basis.ancestry(type).entries()) {
       const found = level.find((member) => member in overrides);
       if (found) return { type: found, label: overrides[found]!, distance };
     }
@@ -124,13 +119,15 @@ export class Mapping {
 
   /** From the top down, each level corrects the estimate of the one above it as far as its evidence goes. */
   private readonly estimate = memoized((type: Type) =>
-    this.levelsOf(type).reduceRight<Shares>(
+    this.basis.ancestry(type).reduceRight<Shares>(
       (above, level) => {
         const shares = this.zeros();
         let doubt = 1;
-        for (const own of level.map((member) => this.votes.get(member) ?? [])) {
+        for (const member of level) {
+          const own = this.votes.get(member);
+          if (!own) continue;
           const weight = sum(own) + EVEN_EVIDENCE;
-          own.forEach((vote, place) => (shares[place]! += vote / weight));
+          for (let place = 0; place < own.length; place++) shares[place]! += own[place]! / weight;
           doubt *= EVEN_EVIDENCE / weight;
         }
         const whole = sum(shares) + doubt;

@@ -1,16 +1,17 @@
-import { mean, sum } from '../platform/collections.js';
 import { normalForm } from '../text/normal-form.js';
 import { UNSPACED } from '../text/scripts.js';
 import type { Naming } from '../wikidata/naming.js';
 import { logit } from './logistic.js';
-import { mentionCount, type Usage, type Usages } from './usage.js';
+import type { Usage, Usages } from './usage.js';
 
 const WORD = new RegExp(`${UNSPACED.source}|(?:(?!${UNSPACED.source})\\S)+`, 'gu');
+const ASCII = /^[ -~]*$/;
 
 /** What is known of a name under one label, apart from how the corpus uses that very name. */
 export interface Prospect {
-  naming: Naming;
   label: string;
+  /** Of the items that fit the label, the most convincing first. The clues are those of the first. */
+  namings: Naming[];
   /** Its item's chance of this label, and of any. */
   chance: number;
   entityChance: number;
@@ -20,70 +21,109 @@ export interface Prospect {
   wordlike: boolean;
 }
 
-interface Facts extends Prospect {
-  /** For each word, its uses in other names and phrases: with the label, with another, and with none. */
-  words: { same: number; other: number; none: number }[];
-  single: boolean;
-}
-
-const affinity = ({ same, other, none }: Facts['words'][number]): number => Math.log((same + 0.5) / (other + none + 0.5));
-const plainness = ({ same, other, none }: Facts['words'][number]): number => Math.log((none + 1) / (same + other + 1));
-const isLowerCase = ({ naming }: Facts): boolean => /^\p{Ll}/u.test(naming.text);
-
-/** Each clue with the weight that it has before a corpus corrects it. */
-const CLUES: [weight: number, clue: (facts: Facts) => number | boolean][] = [
-  [0, () => 1],
-  [0.8, ({ chance }) => logit(chance)],
-  [0, ({ chance, entityChance }) => logit(chance / (entityChance + 0.01))],
-  [-1, ({ chance, rival }) => Math.max(0, rival - chance)],
-  [-0.7, ({ naming }) => !naming.isLabel],
-  [-1.2, ({ naming, single }) => !naming.isLabel && single],
-  [-0.3, ({ naming }) => naming.isBorrowed],
-  [-0.5, ({ naming, single }) => naming.isBorrowed && single],
-  [0, ({ naming }) => naming.wasQualified],
-  [0, ({ naming }) => Math.log1p(naming.sitelinks) / 2],
-  [-0.3, ({ single }) => single],
-  [-2, ({ single, wordlike }) => single && wordlike],
-  [-2, ({ naming }) => Buffer.byteLength(naming.key) <= 3],
-  [0.3, ({ naming }) => Math.log(naming.key.length / 8)],
-  [0, isLowerCase],
-  [0, (facts) => isLowerCase(facts) && facts.single],
-  [0, ({ naming }) => /^[\p{Lu}.]+$/u.test(naming.text)],
-  [0.1, ({ words }) => mean(words.map(affinity))],
-  [0.1, ({ words }) => Math.max(...words.map(affinity))],
-  [0, ({ words }) => affinity(words.at(-1)!)],
-  [0, ({ words }) => mean(words.map(({ same, other }) => Math.log((same + 0.5) / (other + 0.5))))],
-  [-0.1, ({ words }) => plainness(words[0]!)],
-  [-0.1, ({ words }) => Math.min(...words.map(plainness))],
-  [0, ({ words }) => Math.max(0, plainness(words[0]!) - 2)],
-];
+/** Each clue's weight before a corpus corrects it. They are rounded from fits to training sets in six languages. */
+const STARTING_WEIGHTS = {
+  always: 0.2,
+  classChance: 0.65,
+  labelAmongLabels: 0.1,
+  behindRival: -2.5,
+  alias: -1.3,
+  oneWordAlias: -0.5,
+  borrowed: -0.4,
+  oneWordBorrowed: -0.4,
+  qualified: -0.6,
+  sitelinks: 0,
+  oneWord: -1,
+  oneWordWordlike: -1.8,
+  veryShort: -1.5,
+  length: 0.8,
+  lowerCase: -0.4,
+  oneWordLowerCase: 0.4,
+  capitals: 0.3,
+  meanAffinity: 0.2,
+  bestAffinity: 0.2,
+  lastAffinity: 0,
+  labelOfWords: 0,
+  firstPlainness: 0,
+  leastPlainness: 0,
+  veryPlainStart: -0.3,
+};
 
 /** The clues' weights, and then for each label its own lift, and that of its one-word names. */
 export const startingWeights = (labels: readonly string[]): number[] => [
-  ...CLUES.map(([weight]) => weight),
+  ...Object.values(STARTING_WEIGHTS),
   ...labels.flatMap(() => [0, 0]),
 ];
 
-/**
- * The features from which a name's chance of being a right match is learned. The name's `own` uses are taken out of its
- * words' counts, so that a name in the corpus looks as it would if it were not.
- */
+/** Log ratios of a word's uses: with the label to all others; with it to other labels; with none to any. */
+type WordOdds = [affinity: number, amongLabels: number, plainness: number];
+const UNKNOWN_WORD: WordOdds = [0, 0, 0];
+
+/** The name's `own` uses are taken out, so that a name in the corpus looks as it would if it were not. */
+function oddsOf(usage: Usage | undefined, label: string, own: Usage | undefined): WordOdds {
+  if (!usage) return UNKNOWN_WORD;
+  let [same, any, none] = [usage.mentions[label] ?? 0, usage.labelled, usage.unlabelled];
+  if (own) {
+    any = Math.max(0, any - own.labelled);
+    same = Math.min(any, Math.max(0, same - (own.mentions[label] ?? 0)));
+    none = Math.max(0, none - own.unlabelled);
+    // Which label a partial use had is not kept, so it is taken out of all in proportion.
+    const kept = Math.max(0, any - own.partial) / (any || 1);
+    [same, any] = [same * kept, any * kept];
+  }
+  return [
+    Math.log((same + 0.5) / (any - same + none + 0.5)),
+    Math.log((same + 0.5) / (any - same + 0.5)),
+    Math.log((none + 1) / (any + 1)),
+  ];
+}
+
+function wordsOf({ text, key }: Naming): string[] {
+  const words = (ASCII.test(text) ? text.split(' ') : (text.match(WORD) ?? [])).map(normalForm).filter(Boolean);
+  return words.length > 0 ? words : [key];
+}
+
+/** The features from which a name's chance of being a right match is learned, in the order of STARTING_WEIGHTS. */
 export function cluesOf(prospect: Prospect, labels: readonly string[], wordUsages: Usages, own?: Usage): number[] {
-  const { naming, label } = prospect;
-  const keys = (naming.text.match(WORD) ?? []).map(normalForm).filter(Boolean);
-  const less = (all = 0, part = 0): number => Math.max(0, all - part);
-  const words = (keys.length > 0 ? keys : [naming.key]).map((key) => {
-    const usage = wordUsages.get(key);
-    if (!usage) return { same: 0, other: 0, none: 0 };
-    const same = less(usage.mentions[label], own?.mentions[label]);
-    const other = less(mentionCount(usage), sum([same, own ? mentionCount(own) : 0]));
-    const none = less(usage.unlabelled, own?.unlabelled);
-    // Which label a partial use had is not kept, so it is taken out of both in proportion.
-    const kept = less(same + other, own?.partial) / (same + other || 1);
-    return { same: same * kept, other: other * kept, none };
-  });
-  const facts: Facts = { ...prospect, words, single: words.length === 1 };
-  const features = CLUES.map(([, clue]) => Number(clue(facts)));
-  for (const each of labels) features.push(Number(each === label), Number(each === label && facts.single));
+  const { label, chance, entityChance, rival, wordlike } = prospect;
+  const naming = prospect.namings[0]!;
+  const words = wordsOf(naming).map((word) => oddsOf(wordUsages.get(word), label, own));
+  let [affinity, bestAffinity, amongLabels, leastPlainness] = [0, -Infinity, 0, Infinity];
+  for (const odds of words) {
+    affinity += odds[0];
+    amongLabels += odds[1];
+    bestAffinity = Math.max(bestAffinity, odds[0]);
+    leastPlainness = Math.min(leastPlainness, odds[2]);
+  }
+  const [one, alias, borrowed] = [Number(words.length === 1), Number(!naming.isLabel), Number(naming.isBorrowed)];
+  const lowerCase = Number(/^\p{Ll}/u.test(naming.text));
+  const clues: typeof STARTING_WEIGHTS = {
+    always: 1,
+    classChance: logit(chance),
+    labelAmongLabels: logit(chance / (entityChance + 0.01)),
+    behindRival: Math.max(0, rival - chance),
+    alias,
+    oneWordAlias: one * alias,
+    borrowed,
+    oneWordBorrowed: one * borrowed,
+    qualified: Number(naming.wasQualified),
+    sitelinks: Math.log1p(naming.sitelinks) / 2,
+    oneWord: one,
+    oneWordWordlike: one * Number(wordlike),
+    veryShort: Number(naming.key.length <= 3 && ASCII.test(naming.key)),
+    length: Math.log(naming.key.length / 8),
+    lowerCase,
+    oneWordLowerCase: one * lowerCase,
+    capitals: Number(/^[\p{Lu}.]+$/u.test(naming.text)),
+    meanAffinity: affinity / words.length,
+    bestAffinity,
+    lastAffinity: words.at(-1)![0],
+    labelOfWords: amongLabels / words.length,
+    firstPlainness: words[0]![2],
+    leastPlainness,
+    veryPlainStart: Math.max(0, words[0]![2] - 2),
+  };
+  const features = Object.values(clues);
+  for (const each of labels) features.push(Number(each === label), one * Number(each === label));
   return features;
 }

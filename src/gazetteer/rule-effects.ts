@@ -1,5 +1,5 @@
 import { getOrCreate, sortedRecord } from '../platform/collections.js';
-import { mentionCount, type Usage, useCount } from './usage.js';
+import { type Usage, useCount } from './usage.js';
 
 /** What a rule did, and what that did to matches in the training text. */
 export interface RuleEffect {
@@ -16,8 +16,8 @@ export class RuleEffects {
     const effect = getOrCreate(this.effects, rule, () => ({ names: 0, mentions: 0, nonMentions: 0 }));
     effect.names++;
     if (!usage) return;
-    effect.mentions += mentionCount(usage);
-    effect.nonMentions += useCount(usage) - mentionCount(usage);
+    effect.mentions += usage.labelled;
+    effect.nonMentions += useCount(usage) - usage.labelled;
   }
 
   toRecord(): Record<string, RuleEffect> {

@@ -9,6 +9,7 @@ import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems } from './entries.js';
 import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
 import type { Match, Matcher } from './matcher.js';
+import type { RuleEffect } from './rule-effects.js';
 import { Search } from './search.js';
 import { Trie } from './trie.js';
 
@@ -21,6 +22,9 @@ export interface GazetteerSummary {
   labels: Record<string, number>;
   /** The names that each de-noising rule dropped. */
   dropped: Record<string, number>;
+  rules?: Record<string, RuleEffect>;
+  /** The English names that can be matched by sound. */
+  bySound?: number;
 }
 
 export function currentGazetteer(home: string, lang: string): Artifact<GazetteerSummary> | undefined {

@@ -1,6 +1,6 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { sameExtent } from '../corpus/tags.js';
-import { getOrCreate, sum } from '../platform/collections.js';
+import { getOrCreate } from '../platform/collections.js';
 import { normalForm } from '../text/normal-form.js';
 import { findPhrases, type KeyFrom } from './matcher.js';
 
@@ -8,6 +8,8 @@ import { findPhrases, type KeyFrom } from './matcher.js';
 export interface Usage {
   /** A name's occurrences as a whole mention, or a word's in one, by label. */
   mentions: Record<string, number>;
+  /** The sum of those. */
+  labelled: number;
   /** Its occurrences clear of any mention. */
   unlabelled: number;
   /** A name's occurrences across a part of a mention that no longer name would match. */
@@ -16,15 +18,15 @@ export interface Usage {
 
 export type Usages = ReadonlyMap<string, Usage>;
 
-export const mentionCount = ({ mentions }: Usage): number => sum(Object.values(mentions));
-export const useCount = (usage: Usage): number => mentionCount(usage) + usage.unlabelled + usage.partial;
+export const useCount = (usage: Usage): number => usage.labelled + usage.unlabelled + usage.partial;
 
 function usageIn(usages: Map<string, Usage>, key: string): Usage {
-  return getOrCreate(usages, key, () => ({ mentions: {}, unlabelled: 0, partial: 0 }));
+  return getOrCreate(usages, key, () => ({ mentions: {}, labelled: 0, unlabelled: 0, partial: 0 }));
 }
 
-function countMention({ mentions }: Usage, label: string): void {
-  mentions[label] = (mentions[label] ?? 0) + 1;
+function countMention(usage: Usage, label: string): void {
+  usage.mentions[label] = (usage.mentions[label] ?? 0) + 1;
+  usage.labelled++;
 }
 
 /** Adds keys to those that `keyFrom` knows, as far as `findPhrases` can tell. */

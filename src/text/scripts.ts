@@ -18,6 +18,7 @@ const SCRIPTS = [
 
 /** The script of a text's first letter; undefined if it has no letter. */
 export function scriptOf(text: string): string | undefined {
+  if (/^[a-z]/i.test(text)) return 'Latin';
   const first = /\p{L}/u.exec(text)?.[0];
   return first && (SCRIPTS.find(({ letter }) => letter.test(first))?.name ?? 'Other');
 }

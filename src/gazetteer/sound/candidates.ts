@@ -2,7 +2,7 @@ import { mean, memoized } from '../../platform/collections.js';
 import type { Sqlite } from '../../platform/sqlite.js';
 import { normalForm } from '../../text/normal-form.js';
 import { logit } from '../logistic.js';
-import { mentionCount, type Usage } from '../usage.js';
+import type { Usage } from '../usage.js';
 import { skeletonOf, soundsOf } from './skeleton.js';
 import { Speller, type SpellerCounts } from './speller.js';
 
@@ -93,7 +93,8 @@ export function listenerFor(database: Sqlite, knowledge: SoundKnowledge): (token
 
   const wordOf = memoized((token: string) => {
     const key = normalForm(token);
-    return { key, sounds: soundsOf(key), isForeign: /(?!\p{sc=Latin})\p{L}/u.test(key) };
+    const isSpelled = key.length <= LONGEST_WORD && !/\p{sc=Latin}/u.test(key) && speller.canSpell(key);
+    return { key, sounds: soundsOf(key), isSpelled };
   }, 50_000);
 
   const candidatesOf = memoized((phrase: string): Candidate[] => {
@@ -112,7 +113,7 @@ export function listenerFor(database: Sqlite, knowledge: SoundKnowledge): (token
     return [...likest].map(([label, row]) => {
       const words = keys.map((key) => {
         const usage = usages.get(key);
-        return { same: usage?.mentions[label] ?? 0, all: usage ? mentionCount(usage) : 0, none: usage?.unlabelled ?? 0 };
+        return { same: usage?.mentions[label] ?? 0, all: usage?.labelled ?? 0, none: usage?.unlabelled ?? 0 };
       });
       const facts: Facts = { ...row, best, characters: written.length, words };
       const features = CLUES.map(([, clue]) => Number(clue(facts)));
@@ -127,18 +128,17 @@ export function listenerFor(database: Sqlite, knowledge: SoundKnowledge): (token
     words.forEach((first, start) => {
       if (!first.key) return;
       const keys: string[] = [];
-      let [sounds, isForeign] = ['', false];
+      let sounds = '';
       for (let end = start + 1; end <= Math.min(words.length, start + MOST_WORDS); end++) {
         const word = words[end - 1]!;
         if (!word.key) continue;
-        if (word.key.length > LONGEST_WORD) break;
+        if (!word.isSpelled) break;
         keys.push(word.key);
         sounds += word.sounds;
-        isForeign ||= word.isForeign;
         const [skeleton, key] = [skeletonOf(sounds), keys.join('')];
         // The next word may still change the last consonant.
         if (!begins(skeleton.slice(0, -1))) break;
-        if (!isForeign || skeleton.length < SHORTEST_SKELETON || refused.has(key)) continue;
+        if (!/[A-Z]/.test(skeleton) || skeleton.length < SHORTEST_SKELETON || refused.has(key)) continue;
         const candidates = candidatesOf(`${skeleton} ${keys.join(' ')}`);
         if (candidates.length > 0) heard.push({ start, end, key, candidates });
       }

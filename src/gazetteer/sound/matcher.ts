@@ -12,7 +12,7 @@ export interface SoundAbout extends SoundKnowledge {
 }
 
 /** Matches phrases that spell an English name in another script. Undefined for a gazetteer that has no sound file. */
-export function openSoundMatcher(folder: string): { match: Matcher; close(): void } | undefined {
+export function openSoundMatcher({ folder }: { folder: string }): { match: Matcher; close(): void } | undefined {
   const file = join(folder, SOUND_FILE);
   if (!existsSync(file)) return undefined;
   const database = openDatabase(file, 'the sounds of names', SOUND_FORMAT);

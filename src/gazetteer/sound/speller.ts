@@ -53,6 +53,7 @@ export class Speller {
   private readonly characters: Map<string, { counts: Map<string, number>; total: number }>;
   /** The first numbers stand for the unseen pieces of each length. */
   private readonly numbers = new Map<string, number>();
+  private readonly alphabet: ReadonlySet<string>;
   private readonly rows = new Map<string, Float32Array>();
 
   constructor(counts: SpellerCounts) {
@@ -62,6 +63,12 @@ export class Speller {
     );
     for (const [, own] of counts.spellings)
       for (const [piece] of own) getOrCreate(this.numbers, piece, () => this.numbers.size + LONGEST_PIECE + 1);
+    this.alphabet = new Set([...this.numbers.keys()].join(''));
+  }
+
+  /** Whether each of its characters has been seen in the spelling of an English name. */
+  canSpell(key: string): boolean {
+    return [...key.normalize('NFD')].every((character) => this.alphabet.has(character) || /\d/.test(character));
   }
 
   written(key: string): Written {
