@@ -9,9 +9,9 @@ import { PLAIN_STYLE, tokenize } from '../src/text/tokens.js';
 import { folderWith, newContext } from './support/files.js';
 import { sentence } from './support/sentences.js';
 
-function write(lang, listings, ordinary = []) {
+function write(lang, listings, ordinary = [], options = {}) {
   const folder = folderWith();
-  const writer = new GazetteerWriter(folder, lang);
+  const writer = new GazetteerWriter(folder, lang, options);
   for (const listing of listings) {
     const own = typeof listing === 'string' ? { name: listing } : listing;
     writer.add({ key: normalForm(own.name), label: 'X', items: [], typical: true, ...own });
@@ -43,7 +43,7 @@ describe('matching', () => {
 
   test('takes whole tokens, with punctuation inside a name but not at its edges', async () => {
     const { match } = await fromLists({ 'GRP.txt': '\ufeffAC/DC\r\n\r\n  Apple \r\n' });
-    expect(match('pineapple applet ( ac / dc ) APPLE'.split(' '))).toMatchObject([
+    expect(match('pineapple apples ( ac / dc ) APPLE'.split(' '))).toMatchObject([
       { start: 3, end: 6 },
       { start: 7, end: 8 },
     ]);
@@ -97,7 +97,7 @@ test.each([
   ['de', 'Bär', 'die bar', []],
   ['en', 'Łódź Fabryczna', 'at lodz fabryczna', ['lodz fabryczna: spelling']],
   ['en', 'Zürich', 'zuerich', []],
-  ['en', 'battery', 'two batteries', ['batteries: inflection']],
+  ['de', 'Kanada', 'im Norden Kanadas', ['Kanadas: inflection']],
   ['en', 'New', 'the news', []],
   ['tr', 'Iğdır', "IĞDIR’DAN igdir'a ığdırda", ['IĞDIR’DAN: inflection', "igdir'a: inflection"]],
   ['tr', 'O', "O'Brien", []],
@@ -106,21 +106,24 @@ test.each([
   ['ru', 'Иван', 'Иванова', []],
   ['bn', 'বাংলাদেশ', 'বাংলাদেশের নদী', ['বাংলাদেশের: inflection']],
   ['ko', '서울', '서울은 서울는 서울에서', ['서울은: inflection', '서울에서: inflection']],
-  ['hi', 'साइकिल', 'साइकिलों पर', ['साइकिलों: inflection']],
-  ['fa', 'دوچرخه', 'دوچرخه\u200cها', ['دوچرخه\u200cها: inflection']],
+  ['hi', 'फ़्राँस', 'फ्रांस में', ['फ्रांस: name']],
+  ['fa', 'کانادا', 'کانادای امروز', ['کانادای: inflection']],
   ['zh', '台湾大学', '他在臺灣大學。', ['臺灣大學: name']],
   ['fr', 'Paris', 'parisien', []],
 ])('%s: %s in "%s"', (lang, name, text, expected) => expect(found(open(lang, [name]), text)).toEqual(expected));
 
 test('a match is inexact only where there is no exact one, and never for an ordinary phrase', () => {
-  const gazetteer = open(
-    'en',
-    ['window', { name: 'Windows', label: 'Y' }, 'Résumé', 'time', 'line'],
-    ['resume', 'times', 'line'],
-  );
-  expect(gazetteer.match(['windows']).map(({ label }) => label)).toEqual(['Y']);
-  expect(found(gazetteer, 'resume resumes times lines line')).toEqual(['line: name']);
+  const names = ['Peter', { name: 'Peters', label: 'Y' }, 'Schön', 'Abend', 'Morgen'];
+  const gazetteer = open('de', names, ['schon', 'abends', 'morgen']);
+  expect(gazetteer.match(['peters']).map(({ label }) => label)).toEqual(['Y']);
+  expect(found(gazetteer, 'schon abends morgens morgen schoen')).toEqual(['morgen: name', 'schoen: spelling']);
 });
+
+test('an English possessive matches where the corpus leaves it on its word', () =>
+  expect(open('en', ['Ada']).match(["ada's", 'adas'])).toMatchObject([{ start: 0, end: 1, how: 'inflection' }]));
+
+test('inflection can be turned off', () =>
+  expect(found(open('ko', ['서울'], [], { inflection: false }), '서울은 서울')).toEqual(['서울: name']));
 
 test('listings merge in any order, and derived keys are no entries', () => {
   const listings = [

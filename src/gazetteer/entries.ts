@@ -17,6 +17,8 @@ export const SCHEMA = `CREATE TABLE entries (
 export interface About {
   lang: string;
   normalForm: number;
+  /** Whether inflected forms of the names match. */
+  inflection: boolean;
   /** Entries are numbered label by label, the typical ones first. */
   labels: { label: string; first: number; entries: number; typical: number }[];
 }

@@ -1,5 +1,5 @@
 import { range } from '../platform/collections.js';
-import { inflectionOf } from '../text/inflection.js';
+import type { Inflection } from '../text/inflection.js';
 import { byWord, KeyedTokens, utf8Of } from '../text/keyed-tokens.js';
 import { qid } from '../wikidata/item.js';
 import { decodeFacts, type Fact } from './facts.js';
@@ -30,9 +30,8 @@ export class Search {
   constructor(
     private readonly trie: Trie,
     private readonly labels: readonly string[],
-    lang: string,
+    inflection: Inflection | undefined,
   ) {
-    const inflection = inflectionOf(lang);
     this.everyWord = inflection?.everyWord ?? false;
     this.basesOf = byWord((word) => inflection?.basesOf(word).map(utf8Of) ?? NONE);
     for (const final of inflection?.finals ?? '') this.mayInflect[Buffer.from(final).at(-1)!] = 1;

@@ -5,6 +5,7 @@ import { checkFormat, InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/home.js';
 import type { Random } from '../platform/random.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
+import { inflectionOf } from '../text/inflection.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems } from './entries.js';
 import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
@@ -120,7 +121,11 @@ export class Gazetteer {
     if (this.loaded) return this.loaded;
     if (!this.database.open) throw new Error('the gazetteer is closed');
     const { folder, lang, labels } = this;
-    const search = new Search(new Trie(join(folder, PACKED_FILE)), labels, lang);
+    const search = new Search(
+      new Trie(join(folder, PACKED_FILE)),
+      labels,
+      this.about.inflection ? inflectionOf(lang) : undefined,
+    );
     const further = this.furtherMatchers.flatMap((open) => open({ folder, lang }) ?? []);
     const seen = further.map((own): Matcher => own.match.bind(own));
     const unseen = further.map((own): Matcher => (own.matchAsIfUnseen ?? own.match).bind(own));

@@ -44,6 +44,7 @@ export class GazetteerWriter {
   constructor(
     private readonly folder: string,
     private readonly lang: string,
+    private readonly options: Partial<Pick<About, 'inflection'>> = {},
   ) {
     this.database = createDatabase(join(folder, ENTRIES_FILE), FORMAT, SCHEMA);
     this.database.function('spellings', (key: string) => JSON.stringify(spellingsOf(key, lang)));
@@ -78,7 +79,8 @@ export class GazetteerWriter {
       )
       .all();
     this.pack(new Map(labels.map(({ label }, place) => [label, place])));
-    writeAbout(this.database, { lang: this.lang, normalForm: NORMAL_FORM_VERSION, labels } satisfies About);
+    const { inflection = true } = this.options;
+    writeAbout(this.database, { lang: this.lang, inflection, normalForm: NORMAL_FORM_VERSION, labels } satisfies About);
     this.database.exec('COMMIT');
     return {
       entries: sum(labels.map(({ entries }) => entries)),

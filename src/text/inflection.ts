@@ -34,21 +34,29 @@ function byEndings(shortestBase: number, rules: Rule[], everyWord = false): Infl
   };
 }
 
-const ENGLISH = byEndings(4, [
-  ['s', '-', /[^s]$/],
-  ['es', '-', /(?:[sxzo]|[cs]h)$/],
-  ['ies', 'y'],
-]);
+/** Endings that stand after an apostrophe. */
+function byApostrophe(finals: string, endings: RegExp): Inflection {
+  return {
+    everyWord: false,
+    finals,
+    basesOf(word) {
+      const parts = /^(.+)['’‘ʼ](\p{L}.*)$/u.exec(word);
+      if (!parts) return [];
+      const base = normalForm(parts[1]!);
+      return base && endings.test(normalForm(parts[2]!)) ? [base] : [];
+    },
+  };
+}
+
+// Plurals are left out in every language but Russian: they turn common nouns into matches, and seldom find a name.
+const ENGLISH = byApostrophe('s', /^s$/);
 
 const GERMAN = byEndings(
   5,
   [
     ['s', '-', /[^s]$/],
-    ['es', '-', /[^aeiou]$/],
-    ['n', '-', /e[lr]?$/],
     // Adjectives: der Vereinigten Staaten, im Zweiten Weltkrieg.
-    ['en em', 'er es'],
-    ['er em', 'e', /(?:sch|ig|lich|t)$/],
+    ['en em er', 'e er es', /(?:sch|ig|lich|eit|ein?t|igt|rst)$/],
   ],
   true,
 );
@@ -87,16 +95,11 @@ const BANGLA_CONSONANT = /[\u0995-\u09b9\u09bc]$/;
 const BANGLA = byEndings(3, [
   ['ের ে েই েও', '-', BANGLA_CONSONANT],
   ['র য় তে য়ের য়ে', '-', BANGLA_VOWEL],
-  ['কে এর টি টির টিতে টা দের গুলি গুলো গুলির গুলোর'],
+  ['কে এর টি টির টিতে টা'],
 ]);
 
-const HINDI = byEndings(4, [
-  ['ों ें', '- ा'],
-  ['ियों ियां', 'ी ि'],
-  ['ओं एं', '-', /[\u093e\u0941]$/],
-]);
-
-const PERSIAN = byEndings(3, [['ها های هایی'], ['ی', '-', /[او]$/]]);
+/** The ezafe, which is written only after a vowel. */
+const PERSIAN = byEndings(4, [['ی', '-', /[او]$/]]);
 
 /** A Korean particle has one form after a syllable that ends in a consonant, and another after a vowel. */
 function afterSyllable(closed: boolean): Rule[2] {
@@ -123,20 +126,10 @@ const TURKISH_SUFFIXES = new RegExp(
   '^(?:l[iuü])?(?:l[ae]r)?(?:s?[iuü])?(?:[ny]?[aeiuü]|n?[dt][ae](?:n|ki)?|n?[iuü]n|y?l[ae]|n?[cç][ae])?(?:[dt][iuü]r|y?[dt][iuü])?$',
 );
 
-/** Turkish parts a name from its suffixes with an apostrophe. */
-const TURKISH: Inflection = {
-  everyWord: false,
-  finals: 'aeiuünr',
-  basesOf(word) {
-    const parts = /^(.+)['’‘ʼ](\p{L}.*)$/u.exec(word);
-    if (!parts) return [];
-    const [base, suffixes] = [normalForm(parts[1]!), normalForm(parts[2]!)];
-    return base && TURKISH_SUFFIXES.test(suffixes) ? [base] : [];
-  },
-};
+const TURKISH = byApostrophe('aeiuünr', TURKISH_SUFFIXES);
 
 const INFLECTIONS = new Map(
-  Object.entries({ bn: BANGLA, de: GERMAN, en: ENGLISH, fa: PERSIAN, hi: HINDI, ko: KOREAN, ru: RUSSIAN, tr: TURKISH }),
+  Object.entries({ bn: BANGLA, de: GERMAN, en: ENGLISH, fa: PERSIAN, ko: KOREAN, ru: RUSSIAN, tr: TURKISH }),
 );
 
 export function inflectionOf(lang: string): Inflection | undefined {
