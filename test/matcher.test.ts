@@ -1,29 +1,16 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { measureCoverage } from '../src/gazetteer/coverage.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { featuresOf, findPhrases } from '../src/gazetteer/matcher.js';
-import { currentGazetteer, Gazetteer, GazetteerWriter } from '../src/gazetteer/store.js';
+import { currentGazetteer, Gazetteer } from '../src/gazetteer/store.js';
 import { normalForm } from '../src/text/normal-form.js';
 import { PLAIN_STYLE, tokenize } from '../src/text/tokens.js';
 import { folderWith, newContext } from './support/files.js';
+import { found, open, writeGazetteer } from './support/gazetteers.js';
 import { sentence } from './support/sentences.js';
-
-function write(lang, listings, ordinary = [], options = {}) {
-  const folder = folderWith();
-  const writer = new GazetteerWriter(folder, lang, options);
-  for (const listing of listings) {
-    const own = typeof listing === 'string' ? { name: listing } : listing;
-    writer.add({ key: normalForm(own.name), label: 'X', items: [], typical: true, ...own });
-  }
-  for (const phrase of ordinary) writer.addOrdinary(normalForm(phrase));
-  writer.finish();
-  writer.close();
-  return folder;
-}
-const open = (...args) => new Gazetteer(write(...args));
-const found = (gazetteer, text) =>
-  gazetteer.matchText(text).map(({ start, end, how }) => `${text.slice(start, end)}: ${how}`);
 
 const fromLists = async (lists) => new Gazetteer((await importLists(newContext(), 'en', folderWith(lists))).path);
 const TABLE_2 = { 'PROD.txt': 'Apple iPhone 13\niPhone 13\n', 'CORP.txt': 'Apple\n' };
@@ -150,7 +137,9 @@ test('listings merge in any order, and derived keys are no entries', () => {
 test('further matchers fill only the extents that are free and not ordinary', () => {
   const everyToken = (tokens) =>
     tokens.map((_, start) => ({ start, end: start + 1, label: 'S', ids: [], how: 'sound' }));
-  const gazetteer = new Gazetteer(write('en', ['rome'], ['the']), [() => undefined, () => ({ match: everyToken })]);
+  const gazetteer = new Gazetteer(writeGazetteer('en', ['rome'], ['the']), {
+    furtherMatchers: [() => undefined, () => ({ match: everyToken })],
+  });
   expect(found(gazetteer, 'roam the Rome')).toEqual(['roam: sound', 'Rome: name']);
   expect(gazetteer.match(['roam', 'the', 'rome']).map(({ how }) => how)).toEqual(['sound', 'name']);
 });
@@ -168,4 +157,75 @@ test('raw text gives what its tokens give', () => {
     }),
     { numRuns: 3000 },
   );
+});
+
+test('the packed file finds what trying every run of tokens finds', () => {
+  const word = fc.constantFrom('a', 'b', 'ab', 'Я', 'ю', '北', '🙂');
+  const listing = fc.record({
+    name: fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(' ')),
+    label: fc.constantFrom('X', 'Y'),
+    items: fc.array(fc.integer({ min: 1 }), { maxLength: 2 }),
+  });
+  const anyTokens = fc.array(fc.oneof({ arbitrary: word, weight: 3 }, fc.constant('-')), {
+    maxLength: 40,
+    size: 'max',
+  });
+  fc.assert(
+    fc.property(fc.array(listing, { maxLength: 60, size: 'max' }), anyTokens, (listings, tokens) => {
+      const expected = [];
+      for (let start = 0; start < tokens.length; start++) {
+        for (let end = start + 1; end <= tokens.length; end++) {
+          const run = tokens.slice(start, end).join('');
+          for (const label of /^-|-$|---/.test(run) ? [] : ['X', 'Y']) {
+            const own = listings.filter((one) => one.label === label && normalForm(one.name) === normalForm(run));
+            const items = [...new Set(own.flatMap((one) => one.items))].sort((a, b) => a - b);
+            if (own.length > 0) expected.push({ start, end, label, ids: items.map((item) => `Q${item}`), how: 'name' });
+          }
+        }
+      }
+      const gazetteer = open('fr', listings);
+      expect(gazetteer.match(tokens)).toEqual(expected);
+      gazetteer.close();
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test('a gazetteer larger than the buffers of its writer and its search keeps every name', () => {
+  const names = Array.from({ length: 20_000 }, (_, index) => `n${index}${'x'.repeat(60)}`);
+  const items = Array.from({ length: 400_000 }, (_, index) => 20_000 + index);
+  const gazetteer = open('en', [...names, { name: 'Common', items }]);
+  expect(found(gazetteer, names.join(' '))).toEqual(names.map((name) => `${name}: name`));
+  expect(gazetteer.match(['common'])[0].ids).toHaveLength(items.length);
+});
+
+test('an entry of single use is hidden from training, in every form', () => {
+  const gazetteer = open('de', [
+    { name: 'Görlitz', singleUse: true },
+    { name: 'Kanada', how: 'borrowed' },
+  ]);
+  const tokens = ['görlitz', 'goerlitz', 'görlitzs', 'kanada'];
+  expect(gazetteer.match(tokens).map(({ how }) => how)).toEqual(['name', 'spelling', 'inflection', 'borrowed']);
+  expect(gazetteer.matchAsIfUnseen(tokens).map(({ how }) => how)).toEqual(['borrowed']);
+});
+
+test('coverage overlooks punctuation at the edges of a mention, and precision does not', () => {
+  const sentences = ['[yahoo !](X) in [zurich](X)', 'zurich'].map((text) => sentence(text));
+  const { coverage, precision, how } = measureCoverage(open('en', ['Yahoo!', 'Zürich']), sentences);
+  expect({ coverage, precision, how }).toEqual({
+    coverage: 1,
+    precision: 1 / 3,
+    how: { name: { covered: 1, matches: 1, precision: 0 }, spelling: { covered: 1, matches: 2, precision: 0.5 } },
+  });
+});
+
+test.each([
+  ['cut short', (bytes) => bytes.subarray(0, -1), /is damaged/],
+  ['with a changed byte', (bytes) => bytes.fill(1, 18, 19), /is damaged/],
+  ['with a changed root', (bytes) => bytes.fill(1, 8, 9), /is damaged/],
+  ['of a later release', (bytes) => bytes.fill(2, 4, 5), /has version 2/],
+])('a packed file %s is refused', (_, damage, message) => {
+  const folder = writeGazetteer('en', ['Rome']);
+  writeFileSync(join(folder, 'gazetteer.trie'), damage(readFileSync(join(folder, 'gazetteer.trie'))));
+  expect(() => new Gazetteer(folder).match(['rome'])).toThrow(message);
 });

@@ -8,7 +8,7 @@ import { sentence } from './support/sentences.js';
 
 const cut = (text, style = PLAIN_STYLE) => tokenize(text, style).map((token) => spell(token.text, style));
 const anyText = fc.string({
-  unit: fc.constantFrom(...'aZİΣ1 .,\'"(#-…\t北京。🙂', 'কো', "'s", 'e\u0301'),
+  unit: fc.constantFrom(...'aZİΣ1 .,\'"(#-…\t北京臺。🙂ıßёيـ서', 'ｶﾞ', 'и\u0301', 'न्द', 'কো', "'s", 'e\u0301'),
   maxLength: 30,
 });
 
@@ -31,12 +31,38 @@ test('tokens are pieces of the text, in order, and lose only its spaces', () =>
 test('a name has one key however it is cut', () =>
   fc.assert(fc.property(anyText, (text) => void expect(keyOfTokens(cut(text))).toBe(normalForm(text)))));
 
+test('a decomposed text has the same key, which is its own key', () =>
+  fc.assert(
+    fc.property(anyText, (text) => {
+      const key = normalForm(text);
+      expect([keyOfTokens(cut(text.normalize('NFD'))), normalForm(key)]).toEqual([key, key]);
+    }),
+  ));
+
+test('ASCII has the same key beside other characters as alone', () => {
+  const ascii = String.fromCharCode(...Array(128).keys());
+  expect(`${normalForm(ascii)}é`).toBe(normalForm(`${ascii}é`));
+});
+
+test.each([
+  ['schön', 'schon'],
+  ['мой', 'мои'],
+  ['C++', 'C'],
+])('%s is not %s', (a, b) => expect(normalForm(a)).not.toBe(normalForm(b)));
+
 test.each([
   ['İstanbul', 'i̇stanbul'],
   ['AC/DC', 'ac / dc'],
   ['Zu\u0308rich', 'zürich'],
   ['ｉＰｈｏｎｅ　１３', 'iphone 13'],
   ['کتاب\u200cخانه', 'کتاب خانه'],
+  ['IĞDIR', 'ığdır'],
+  ['Straße', 'STRASSE'],
+  ['كَرِيـــم ۱۲', 'کریم ١2'],
+  ['臺灣', '台湾'],
+  ['Пётр Вели́кий', 'петр великий'],
+  ['हिन्दी फ़िल्म', 'हिंदी फिल्म'],
+  ['উত্\u200dসব জার্মানী ১', 'উৎসব জার্মানি 1'],
 ])('%s is %s', (a, b) => expect(normalForm(a)).toBe(normalForm(b)));
 
 test.each([

@@ -22,7 +22,7 @@ function drawName(
 ): string[] | undefined {
   for (let draw = 0; draw < DRAWS && gazetteer.canDraw(label); draw++) {
     const entry = gazetteer.draw(label, random);
-    if (entry.key === key || entry.name.length > LONGEST_NAME) continue;
+    if (!entry || entry.key === key || entry.name.length > LONGEST_NAME) continue;
     const tokens = tokenize(entry.name, style).map(({ text }) => spell(text, style));
     if (keyOfTokens(tokens.slice(0, 1)) && keyOfTokens(tokens.slice(-1))) return tokens;
   }

@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { writeDataWiki } from '../augment/training-set.js';
 import { readTaggedCorpus } from '../corpus/files.js';
+import { withCurrentGazetteer } from '../gazetteer/apply-edits.js';
 import { buildGazetteer } from '../gazetteer/build.js';
 import { measureCoverage } from '../gazetteer/coverage.js';
 import { importLists } from '../gazetteer/lists.js';
 import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
-import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../gazetteer/store.js';
+import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { checkNotSameFile, requireFile } from '../platform/files.js';
 import { readLines, STANDARD_INPUT } from '../platform/lines.js';
@@ -17,6 +18,7 @@ import { checkLanguage } from '../text/languages.js';
 import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
 import { importDump } from '../wikidata/import.js';
+import { addExchangeCommands } from './exchange-commands.js';
 import { type Invocation, invocationOf, languageOption, wholeNumber } from './invocation.js';
 import { formatCoverage } from './tables.js';
 import { formatTable, warn, write } from './terminal.js';
@@ -68,7 +70,7 @@ function formatMatches(text: string, match: Matcher, json: boolean): string {
 
 function matchLines(file: string, { lang }: Options, command: Command): Promise<void> {
   const { home, json } = invocationOf(command);
-  return withGazetteer(requireGazetteer(home, lang).path, async ({ match }) => {
+  return withCurrentGazetteer(home, lang, async ({ match }) => {
     for await (const lines of readLines(file))
       await write(lines.map(({ text }) => formatMatches(text, match, json)).join(''));
   });
@@ -77,9 +79,7 @@ function matchLines(file: string, { lang }: Options, command: Command): Promise<
 async function coverage(file: string, { lang }: Options, command: Command): Promise<void> {
   const { home, print } = invocationOf(command);
   const sentences = await readTaggedCorpus(file);
-  const result = await withGazetteer(requireGazetteer(home, lang).path, (gazetteer) =>
-    measureCoverage(gazetteer, sentences),
-  );
+  const result = await withCurrentGazetteer(home, lang, (gazetteer) => measureCoverage(gazetteer, sentences));
   await print(result, formatCoverage(result));
 }
 
@@ -90,7 +90,7 @@ async function augmentWiki(
   const { home, print } = invocationOf(command);
   const train = given ?? requireTrainingCorpus(home, lang);
   checkNotSameFile(train, out);
-  const { sentences, generated, warnings } = await withGazetteer(requireGazetteer(home, lang).path, (gazetteer) =>
+  const { sentences, generated, warnings } = await withCurrentGazetteer(home, lang, (gazetteer) =>
     writeDataWiki(train, out, gazetteer, seed ?? readSettings(home).seed),
   );
   warn(warnings);
@@ -116,7 +116,7 @@ export function addGazetteerCommands(program: Command): void {
     )
     .action(importWikidata);
 
-  const gazetteer = program.command('gazetteer').description("make a new version of a language's gazetteer");
+  const gazetteer = program.command('gazetteer').description("make, edit and export a language's gazetteer");
   gazetteer
     .command('build')
     .description('from the entity index and a corpus')
@@ -127,11 +127,14 @@ export function addGazetteerCommands(program: Command): void {
     .command('import')
     .description('from your own lists')
     .addOption(languageOption())
-    .argument('<folder>', 'a <LABEL>.txt for each label, with a name a line')
-    .action(async (folder: string, { lang }: Options, command: Command) => {
+    .argument('<path>', "a folder with a <LABEL>.txt for each label, or a file of JSON Lines or spaCy's patterns")
+    .action(async (path: string, { lang }: Options, command: Command) => {
       const invocation = invocationOf(command);
-      await printGazetteer(invocation, await importLists(invocation, lang, folder));
+      const imported = await importLists(invocation, lang, path);
+      warn(Object.entries(imported.summary.dropped).map(([why, lines]) => `lines left out as ${why}: ${count(lines)}`));
+      await printGazetteer(invocation, imported);
     });
+  addExchangeCommands(gazetteer);
 
   program
     .command('match')

@@ -14,6 +14,8 @@ export interface FurtherMatcher {
 export interface MatcherSource {
   folder: string;
   lang: string;
+  /** Whether the user blocked a name. A matcher that has names of its own must leave those out. */
+  isBlocked(key: string, label: string): boolean;
 }
 
 /** In order of precedence. Each gives nothing for a folder that lacks its file. */

@@ -1,34 +1,50 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { sortedRecord, tally } from '../platform/collections.js';
-import { InputError, quote } from '../platform/errors.js';
+import { InputError } from '../platform/errors.js';
 import { blamePath, hashFile } from '../platform/files.js';
 import { makeCurrent } from '../platform/home.js';
 import { readLines } from '../platform/lines.js';
 import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
+import { applyEdits } from './apply-edits.js';
+import { labelOfListFile, parseJsonLine } from './exchange-formats.js';
 import { GazetteerWriter, type GazetteerSummary } from './store.js';
+import { checkLabel, tidyName } from './user-names.js';
 
-const LISTS_FIX = 'put a <LABEL>.txt for each label in the folder, such as PER.txt, with a name a line';
+const LISTS_FIX =
+  'give a folder with a <LABEL>.txt for each label, such as PER.txt, with a name a line; or a .jsonl file';
 
-async function findLists(folder: string): Promise<{ label: string; file: string }[]> {
-  const names = await readdir(folder).catch((error: unknown) => Promise.reject(blamePath(folder, error) as Error));
-  return names
-    .filter((name) => /^[^.].*\.txt$/i.test(name))
-    .sort()
-    .map((name) => {
-      const [label, file] = [name.slice(0, -'.txt'.length).normalize(), join(folder, name)];
-      if (/\s/.test(label))
-        throw new InputError({
-          file,
-          cause: `${quote(label)} cannot be a label: it has a space`,
-          fix: 'rename the file',
-        });
-      return { label, file };
-    });
+/** A file without a label has JSON on each line. */
+interface List {
+  label?: string;
+  file: string;
 }
 
-/** Makes a gazetteer of the user's own lists. They are taken as they are, with no de-noising. */
+async function findLists(source: string): Promise<List[]> {
+  const blame = (error: unknown): Promise<never> => Promise.reject(blamePath(source, error) as Error);
+  if (!(await stat(source).catch(blame)).isDirectory()) return [{ file: source }];
+  return (await readdir(source).catch(blame)).sort().flatMap((name) => {
+    const [label, file] = [labelOfListFile(name), join(source, name)];
+    return label === undefined ? [] : { label: checkLabel(label, { file }), file };
+  });
+}
+
+async function copyList({ label, file }: List, writer: GazetteerWriter, dropped: Map<string, number>): Promise<void> {
+  for await (const lines of readLines(file)) {
+    for (const { text, number: line } of lines) {
+      if (!text.trim()) continue;
+      const listing = label
+        ? { label, name: tidyName(text), items: [], typical: true }
+        : parseJsonLine(text.trim(), { file, line });
+      const key = listing && normalForm(listing.name);
+      if (key) writer.add({ key, ...listing });
+      else tally(dropped, listing ? 'only punctuation' : 'not a fixed name');
+    }
+  }
+}
+
+/** Makes a gazetteer of the user's own names, in any format that is exported. They are not de-noised. */
 export async function importLists(
   context: StepContext,
   lang: string,
@@ -38,26 +54,19 @@ export async function importLists(
   const contents = await Promise.all(lists.map(async ({ label, file }) => [label, await hashFile(file)]));
   const inputs = { lang, lists: contents, normalForm: NORMAL_FORM_VERSION };
 
-  const gazetteer = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+  const base = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
     const [writer, dropped] = [new GazetteerWriter(folder, lang), new Map<string, number>()];
     try {
-      for (const { label, file } of lists) {
-        for await (const lines of readLines(file)) {
-          for (const { text } of lines) {
-            const [name, key] = [text.trim().replace(/\s+/g, ' ').normalize(), normalForm(text)];
-            if (key) writer.add({ key, label, name, items: [], typical: true });
-            else if (name) tally(dropped, 'only punctuation');
-          }
-        }
-      }
+      for (const list of lists) await copyList(list, writer, dropped);
       const counts = writer.finish();
       if (counts.entries === 0)
-        throw new InputError({ file: source, cause: 'the folder has no list with a name in it', fix: LISTS_FIX });
+        throw new InputError({ file: source, cause: 'there is no list with a name in it', fix: LISTS_FIX });
       return { lang, ...counts, dropped: sortedRecord(dropped) };
     } finally {
       writer.close();
     }
   });
+  const gazetteer = await applyEdits(context, base);
   await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
   return gazetteer;
 }

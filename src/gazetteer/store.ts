@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { type Artifact, findArtifact } from '../platform/artifacts.js';
-import { sum } from '../platform/collections.js';
+import { getOrCreate, sortedRecord, sum, tally } from '../platform/collections.js';
 import { checkFormat, InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/home.js';
 import type { Random } from '../platform/random.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
+import { blocks, type Change, changesOf, type Edits, patchTrie, readAppliedEdits } from './edits.js';
 import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems } from './entries.js';
 import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
 import type { Match, Matcher } from './matcher.js';
@@ -22,6 +23,8 @@ export interface GazetteerSummary {
   labels: Record<string, number>;
   /** The names that each de-noising rule dropped. */
   dropped: Record<string, number>;
+  /** For a version that is another with the user's edits: that one's id, and how many edits. */
+  edited?: { base: string; added: number; blocked: number };
 }
 
 export function currentGazetteer(home: string, lang: string): Artifact<GazetteerSummary> | undefined {
@@ -43,24 +46,50 @@ function entryOf({ key, label, name, items, typical, borrowed, singleUse }: Row)
   return { key, label, name, items: parseItems(items), typical: typical === 1, how, singleUse: singleUse === 1 };
 }
 
+export interface GazetteerOptions {
+  /** In place of the edits that the folder has. */
+  edits?: Edits;
+  furtherMatchers?: typeof FURTHER_MATCHERS;
+}
+
 /** Entries are read from disk as they are needed. The packed file is loaded for the first match. */
 export class Gazetteer {
+  /** The number of entries under each label. */
+  readonly counts: Record<string, number>;
   private readonly database: Sqlite;
   private readonly about: About;
   private readonly selectByKey: Statement<[string], Row>;
-  private readonly selectById: Statement<[number], { name: string; key: string }>;
+  private readonly selectById: Statement<[number], Row>;
+  private readonly changes: Map<string, Change>;
+  /** By label, the entries of the keys that were edited. They stand in for those on disk. */
+  private readonly edited = new Map<string, Entry[]>();
+  private readonly drawable = new Map<string, Entry[]>();
   private loaded?: { search: Search; further: FurtherMatcher[]; seen: Matcher[]; unseen: Matcher[] };
 
   constructor(
     private readonly folder: string,
-    private readonly furtherMatchers = FURTHER_MATCHERS,
+    private readonly options: GazetteerOptions = {},
   ) {
     const file = join(folder, ENTRIES_FILE);
     this.database = openDatabase(file, 'the gazetteer', FORMAT);
     this.about = readAbout<About>(this.database)!;
     checkFormat(file, "the names' normal form", this.about.normalForm, NORMAL_FORM_VERSION);
     this.selectByKey = this.database.prepare('SELECT * FROM entries WHERE key = ? ORDER BY label');
-    this.selectById = this.database.prepare('SELECT name, key FROM entries WHERE id = ?');
+    this.selectById = this.database.prepare('SELECT * FROM entries WHERE id = ?');
+    this.changes = changesOf(options.edits ?? readAppliedEdits(folder), (key) =>
+      this.selectByKey.all(key).map(entryOf),
+    );
+
+    const counts = new Map(this.about.labels.map(({ label, entries }) => [label, entries]));
+    for (const { before, after } of this.changes.values()) {
+      for (const { label } of before) tally(counts, label, -1);
+      for (const entry of after) {
+        tally(counts, entry.label);
+        getOrCreate(this.edited, entry.label, () => []).push(entry);
+        if (entry.typical) getOrCreate(this.drawable, entry.label, () => []).push(entry);
+      }
+    }
+    this.counts = sortedRecord([...counts].filter(([, entries]) => entries > 0));
   }
 
   get lang(): string {
@@ -68,11 +97,11 @@ export class Gazetteer {
   }
 
   get labels(): string[] {
-    return this.about.labels.map(({ label }) => label);
+    return Object.keys(this.counts);
   }
 
   get entries(): number {
-    return sum(this.about.labels.map(({ entries }) => entries));
+    return sum(Object.values(this.counts));
   }
 
   /** Every match, by start, end and label. */
@@ -94,7 +123,19 @@ export class Gazetteer {
   }
 
   entriesOf(key: string): Entry[] {
-    return this.selectByKey.all(key).map(entryOf);
+    return this.changes.get(key)?.after ?? this.selectByKey.all(key).map(entryOf);
+  }
+
+  *entriesUnder(label: string): Generator<Entry> {
+    const { first, entries } = this.stored(label);
+    const select = this.database.prepare<number[], Row>('SELECT * FROM entries WHERE id >= ? AND id < ? ORDER BY id');
+    for (const row of select.iterate(first, first + entries)) if (!this.changes.has(row.key)) yield entryOf(row);
+    yield* this.edited.get(label) ?? [];
+  }
+
+  /** The user's edits of a key, if any, and its entries before and after them. */
+  editsOf(key: string): Change | undefined {
+    return this.changes.get(key);
   }
 
   has(key: string, label: string): boolean {
@@ -102,13 +143,16 @@ export class Gazetteer {
   }
 
   canDraw(label: string): boolean {
-    return this.about.labels.some((own) => own.label === label && own.typical > 0);
+    return this.drawable.has(label) || (this.stored(label).typical > 0 && Object.hasOwn(this.counts, label));
   }
 
-  /** A typical name of the label, each as likely as any other. */
-  draw(label: string, random: Random): { name: string; key: string } {
-    const { first, typical } = this.about.labels.find((own) => own.label === label)!;
-    return this.selectById.get(first + Math.floor(random() * typical))!;
+  /** A typical name of the label, each as likely as any other. The lot of a name that an edit replaced is a blank. */
+  draw(label: string, random: Random): Entry | undefined {
+    const [{ first, typical }, edited] = [this.stored(label), this.drawable.get(label) ?? []];
+    const lot = Math.floor(random() * (typical + edited.length));
+    if (lot >= typical) return edited[lot - typical];
+    const row = this.selectById.get(first + lot)!;
+    return this.changes.has(row.key) ? undefined : entryOf(row);
   }
 
   close(): void {
@@ -117,24 +161,33 @@ export class Gazetteer {
     this.database.close();
   }
 
+  private stored(label: string): Omit<About['labels'][number], 'label'> {
+    return this.about.labels.find((own) => own.label === label) ?? { first: 0, entries: 0, typical: 0 };
+  }
+
   private load(): NonNullable<Gazetteer['loaded']> {
     if (this.loaded) return this.loaded;
     if (!this.database.open) throw new Error('the gazetteer is closed');
-    const { folder, lang, labels } = this;
-    const search = new Search(
-      new Trie(join(folder, PACKED_FILE)),
-      labels,
-      this.about.inflection ? inflectionOf(lang) : undefined,
-    );
-    const further = this.furtherMatchers.flatMap((open) => open({ folder, lang }) ?? []);
+    const { folder, lang, about, changes } = this;
+    const labels = [...new Set([...about.labels.map(({ label }) => label), ...this.edited.keys()])];
+    const trie = new Trie(join(folder, PACKED_FILE));
+    patchTrie(trie, changes, labels, lang);
+    const search = new Search(trie, labels, about.inflection ? inflectionOf(lang) : undefined);
+    const isBlocked = (key: string, label: string): boolean => changes.has(key) && blocks(changes.get(key)!, label);
+    const { furtherMatchers = FURTHER_MATCHERS } = this.options;
+    const further = furtherMatchers.flatMap((open) => open({ folder, lang, isBlocked }) ?? []);
     const seen = further.map((own): Matcher => own.match.bind(own));
     const unseen = further.map((own): Matcher => (own.matchAsIfUnseen ?? own.match).bind(own));
     return (this.loaded = { search, further, seen, unseen });
   }
 }
 
-export async function withGazetteer<T>(folder: string, use: (gazetteer: Gazetteer) => T | Promise<T>): Promise<T> {
-  const gazetteer = new Gazetteer(folder);
+export async function withGazetteer<T>(
+  folder: string,
+  use: (gazetteer: Gazetteer) => T | Promise<T>,
+  options?: GazetteerOptions,
+): Promise<T> {
+  const gazetteer = new Gazetteer(folder, options);
   try {
     return await use(gazetteer);
   } finally {

@@ -5,7 +5,7 @@ import { requireFile } from '../platform/files.js';
 
 /*
  * A radix trie over UTF-8, as one run of bytes. The header is MAGIC, then the format, the root's place and the CRC-32
- * of the rest, in 32 bits each. A node is:
+ * of all else, in 32 bits each. A node is:
  *
  *   the bytes that lead to it | BRANCH or KEY | n | the first byte of n children | their places, 32 bits each | value
  *
@@ -17,6 +17,8 @@ const HEADER = 16;
 const [BRANCH, KEY] = [0xfe, 0xff];
 const LARGEST = 2 ** 32 - 1;
 const CHUNK = 2 ** 20;
+/** Left free after a loaded file, for `set`. Memory that is never written costs nothing. */
+const ROOM = 2 ** 24;
 
 /** Where a walk ends that has left the trie. */
 export const NOWHERE = 0;
@@ -70,7 +72,9 @@ export class TrieWriter {
     const root = this.write('', this.path[0]!);
     this.flush();
     const header = Buffer.alloc(HEADER, MAGIC);
-    [FORMAT, root, this.checksum].forEach((field, index) => header.writeUInt32LE(field, 4 + 4 * index));
+    header.writeUInt32LE(FORMAT, 4);
+    header.writeUInt32LE(root, 8);
+    header.writeUInt32LE(crc32(header.subarray(0, 12), this.checksum), 12);
     writeSync(this.descriptor, header, 0, HEADER, 0);
   }
 
@@ -110,30 +114,31 @@ export class TrieWriter {
 }
 
 /** `readFileSync` stops at 2 GiB. */
-function readWhole(file: string): Buffer {
+function readWhole(file: string): { bytes: Buffer; size: number } {
   requireFile(file);
   const descriptor = openSync(file, 'r');
   try {
-    const bytes = Buffer.allocUnsafeSlow(fstatSync(descriptor).size);
+    const bytes = Buffer.allocUnsafeSlow(Math.min(fstatSync(descriptor).size + ROOM, LARGEST));
     let [size, read] = [0, 1];
     while (read > 0) size += read = readSync(descriptor, bytes, size, Math.min(bytes.length - size, 2 ** 30), size);
-    return bytes.subarray(0, size);
+    return { bytes, size };
   } finally {
     closeSync(descriptor);
   }
 }
 
 export class Trie {
-  readonly bytes: Buffer;
-  readonly root: number;
+  bytes: Buffer;
+  root: number;
+  private size: number;
 
   constructor(file: string) {
-    const bytes = (this.bytes = readWhole(file));
-    const isTrie = bytes.length > HEADER && bytes.toString('latin1', 0, 4) === MAGIC;
+    const { bytes, size } = readWhole(file);
+    const isTrie = size > HEADER && bytes.toString('latin1', 0, 4) === MAGIC;
     if (isTrie) checkFormat(file, 'the packed gazetteer', bytes.readUInt32LE(4), FORMAT);
-    if (!isTrie || crc32(bytes.subarray(HEADER)) !== bytes.readUInt32LE(12))
+    if (!isTrie || crc32(bytes.subarray(0, 12), crc32(bytes.subarray(HEADER, size))) !== bytes.readUInt32LE(12))
       throw new InputError({ file, cause: 'the gazetteer is damaged', fix: 'delete its folder, and build it again' });
-    this.root = bytes.readUInt32LE(8);
+    [this.bytes, this.size, this.root] = [bytes, size, bytes.readUInt32LE(8)];
   }
 
   step(place: number, byte: number): number {
@@ -166,5 +171,47 @@ export class Trie {
   /** Where the value starts of the key that ends at `place`, if one does. */
   valueAt(place: number): number {
     return this.bytes[place] === KEY ? place + 2 + 5 * this.bytes[place + 1]! : NOWHERE;
+  }
+
+  /** Sets a key's value in memory, by appending a new copy of one node. Only the caller knows how long a value is. */
+  set(key: string, value: number[], copyValue: (start: number) => number[]): void {
+    const { bytes } = this;
+    let [link, start, depth] = [NOWHERE, this.root, 0];
+    for (;;) {
+      let place = start;
+      for (; depth < key.length && bytes[place] === key.charCodeAt(depth); depth++) place++;
+      const node = this.nodeAt(place, copyValue);
+      const child = node.firstBytes.indexOf(key.charCodeAt(depth));
+      if (child >= 0) {
+        [link, start, depth] = [place + 2 + node.places.length + 4 * child, node.places[child]!, depth + 1];
+        continue;
+      }
+      if (depth === key.length) node.value = value;
+      else {
+        node.firstBytes.push(key.charCodeAt(depth));
+        node.places.push(this.append(key.slice(depth + 1), { value, firstBytes: [], places: [] }));
+      }
+      const copy = this.append(bytes.toString('latin1', start, place), node);
+      if (link === NOWHERE) this.root = copy;
+      else this.bytes.writeUInt32LE(copy, link);
+      return;
+    }
+  }
+
+  /** Among the bytes that lead to a node, this is a node with the rest of them as its one child. */
+  private nodeAt(place: number, copyValue: (start: number) => number[]): Node {
+    const { bytes } = this;
+    if (bytes[place]! < BRANCH) return { value: [], firstBytes: [bytes[place]!], places: [place + 1] };
+    const firstBytes = [...bytes.subarray(place + 2, place + 2 + bytes[place + 1]!)];
+    const places = firstBytes.map((_, child) => bytes.readUInt32LE(place + 2 + firstBytes.length + 4 * child));
+    return { value: bytes[place] === KEY ? copyValue(this.valueAt(place)) : [], firstBytes, places };
+  }
+
+  private append(lead: string, node: Node): number {
+    const place = this.size;
+    this.size += sizeOf(lead, node);
+    if (this.size > this.bytes.length) this.bytes = Buffer.concat([this.bytes], this.size + ROOM);
+    writeNode(this.bytes, place, lead, node);
+    return place;
   }
 }

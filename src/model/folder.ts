@@ -1,7 +1,8 @@
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { copyFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { currentGazetteer, type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
+import { editsFile, readEdits } from '../gazetteer/edits-file.js';
+import { currentGazetteer, type Gazetteer, type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, findArtifact, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, publish } from '../platform/files.js';
@@ -62,7 +63,12 @@ export async function withTagger<T>(
   folder: string,
   use: (tagger: Tagger) => Promise<T>,
 ): Promise<T> {
-  return withGazetteer(gazetteerFor(readCard(folder), home).path, async ({ match }) => {
+  const card = readCard(folder);
+  const { path } = gazetteerFor(card, home);
+  // Edits need no new training. A gazetteer from another home has that home's, unless this one has its own.
+  const isHere = existsSync(editsFile(home, card.lang)) || path.startsWith(join(home, 'artifacts'));
+  const edits = readEdits(isHere ? home : card.gazetteer.home, card.lang);
+  const tag = async ({ match }: Gazetteer): Promise<T> => {
     await ensureTensorflowRuntime(onProgress);
     const tagger = await (await import('./tagger.js')).Tagger.load(folder, match);
     try {
@@ -70,5 +76,6 @@ export async function withTagger<T>(
     } finally {
       tagger.dispose();
     }
-  });
+  };
+  return withGazetteer(path, tag, { edits });
 }

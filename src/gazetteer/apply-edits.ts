@@ -1,0 +1,51 @@
+import { copyFile, link, mkdir, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Artifact, findArtifact, produce, type StepContext } from '../platform/artifacts.js';
+import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
+import { readEdits } from './edits-file.js';
+import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
+
+async function linkAll(source: string, destination: string): Promise<void> {
+  await mkdir(destination, { recursive: true });
+  for (const entry of await readdir(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(destination, entry.name)];
+    if (entry.isDirectory()) await linkAll(from, to);
+    // Some file systems have no hard links.
+    else if (entry.name !== APPLIED_EDITS_FILE) await link(from, to).catch(() => copyFile(from, to));
+  }
+}
+
+/**
+ * The version of a gazetteer that has the home folder's edits in place of any it had, so that what is made from it
+ * is made again when they change. It shares its base's files.
+ */
+export async function applyEdits<Summary extends GazetteerSummary>(
+  context: StepContext,
+  given: Artifact<Summary>,
+): Promise<Artifact<Summary>> {
+  const { lang, edited } = given.summary;
+  const base = (edited && findArtifact<Summary>(context.home, 'gazetteer', edited.base)) ?? given;
+  const edits = readEdits(context.home, lang);
+  if (edits.add.length + edits.block.length === 0 && !base.summary.edited) return base;
+  const inputs = { base: edited?.base ?? base.id, edits };
+  const derived = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+    await linkAll(base.path, folder);
+    await writeAppliedEdits(folder, edits);
+    const counts = await withGazetteer(folder, ({ entries, counts: labels }) => ({ entries, labels }));
+    return {
+      ...base.summary,
+      ...counts,
+      edited: { base: inputs.base, added: edits.add.length, blocked: edits.block.length },
+    };
+  });
+  return given.reused ? derived : { ...derived, reused: false, seconds: given.seconds + derived.seconds };
+}
+
+/** A language's current gazetteer, with the edits as their file has them now. */
+export function withCurrentGazetteer<T>(
+  home: string,
+  lang: string,
+  use: (gazetteer: Gazetteer) => T | Promise<T>,
+): Promise<T> {
+  return withGazetteer(requireGazetteer(home, lang).path, use, { edits: readEdits(home, lang) });
+}

@@ -1,0 +1,114 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, YAMLSeq } from 'yaml';
+import { checkFormat, InputError, quote } from '../platform/errors.js';
+import { requireFile, writeWhole } from '../platform/files.js';
+import { decodeLine } from '../platform/lines.js';
+import { withLock } from '../platform/lock.js';
+import { normalForm } from '../text/normal-form.js';
+import type { Edit, Edits } from './edits.js';
+import { checkLabel, itemOf, type Place, tidyName } from './user-names.js';
+
+const FORMAT = 1;
+const TEMPLATE = `# Names that you add to this language's gazetteer, and names that you block. They outlast every rebuild.
+format: ${FORMAT}
+`;
+const FIX = 'write each line under "add:" or "block:" as "- { name: Ada Lovelace, label: PER }"';
+const SECTIONS = ['add', 'block'] as const;
+type Section = (typeof SECTIONS)[number];
+
+export function editsFile(home: string, lang: string): string {
+  return join(home, 'edits', `${lang}.yaml`);
+}
+
+function checkEdit(value: unknown, section: Section, place: Place): Edit {
+  const fields = (typeof value === 'string' ? { name: value } : (value ?? {})) as Record<string, unknown>;
+  const refuse = (cause: string, fix = FIX): InputError => new InputError({ ...place, cause, fix });
+  for (const [field, own] of Object.entries(fields)) {
+    if (!['name', 'label', ...(section === 'add' ? ['id'] : [])].includes(field))
+      throw refuse(`${quote(field)} is not a field here`, `${FIX}, and quote a name that has a comma or a colon`);
+    if (own !== undefined && typeof own !== 'string') throw refuse(`the ${field} is not text`);
+  }
+  const { name = '', label, id } = fields as Partial<Edit>;
+  if (!normalForm(name)) throw refuse(`${quote(name)} cannot be matched`, 'give a name with a letter or digit in it');
+  if (label === undefined && section === 'add') throw refuse(`${quote(name)} has no label`);
+  return {
+    name: tidyName(name),
+    ...(label !== undefined && { label: checkLabel(label, place) }),
+    ...(id !== undefined && { id: `Q${itemOf(id, place)}` }),
+  };
+}
+
+function parse(file: string): { document: Document; edits: Edits } {
+  if (existsSync(file)) requireFile(file);
+  const lines = existsSync(file) ? readFileSync(file, 'latin1').split('\n') : [TEMPLATE];
+  const text = lines.map((line, index) => decodeLine(Buffer.from(line, 'latin1'), file, index + 1)).join('\n');
+  const lineCounter = new LineCounter();
+  // Every value is text: 1984 and No are names.
+  const options = { schema: 'failsafe', lineCounter, prettyErrors: false };
+  const document: Document = parseDocument(text.trim() ? text.replace(/\r\n?/g, '\n') : TEMPLATE, options);
+  const placeAt = (offset = 0): Place => ({ file, line: lineCounter.linePos(offset).line });
+  const placeOf = (node: unknown): Place => placeAt(isNode(node) ? node.range?.[0] : 0);
+
+  const [error] = document.errors;
+  if (error) throw new InputError({ ...placeAt(error.pos[0]), cause: `not valid YAML (${error.message})`, fix: FIX });
+  if (!isMap(document.contents) || !document.has('format'))
+    throw new InputError({ file, cause: 'the file has no version', fix: `begin it with "format: ${FORMAT}"` });
+  checkFormat(
+    file,
+    'the file of edits',
+    document.get('format') === `${FORMAT}` ? FORMAT : document.get('format'),
+    FORMAT,
+  );
+
+  const edits: Edits = { add: [], block: [] };
+  for (const { key, value } of document.contents.items) {
+    const section = SECTIONS.find((own) => own === String(key));
+    if (String(key) === 'format' || (section && (!value || (isScalar(value) && !value.value)))) continue;
+    if (!section || !isSeq(value)) {
+      const cause = section ? `"${section}" is not a list` : `${quote(String(key))} is neither "add" nor "block"`;
+      throw new InputError({ ...placeOf(key), cause, fix: FIX });
+    }
+    edits[section] = value.items.map((item) => checkEdit(isNode(item) ? item.toJSON() : item, section, placeOf(item)));
+  }
+  return { document, edits };
+}
+
+export function readEdits(home: string, lang: string): Edits {
+  return parse(editsFile(home, lang)).edits;
+}
+
+/**
+ * Adds, blocks or forgets names, and keeps the file's comments. The latest word on a name and label replaces the earlier.
+ * An edit without a label stands for all the name's labels.
+ */
+export function changeEdits(home: string, lang: string, action: Section | 'forget', given: Edit[]): Promise<void> {
+  const file = editsFile(home, lang);
+  const changes = given.map((edit) => checkEdit(edit, action === 'add' ? 'add' : 'block', {}));
+  const idOf = (name: string, label = ''): string => `${normalForm(name)} ${label}`;
+  const byId = new Map(changes.map((change) => [idOf(change.name, change.label), change]));
+
+  return withLock(join(home, 'locks', `edits-${lang}`), async () => {
+    const { document, edits } = parse(file);
+    const unused = new Set(byId.values());
+    for (const section of SECTIONS) {
+      const found = document.get(section);
+      const list = isSeq(found) ? found : new YAMLSeq();
+      list.items = list.items.filter((_, index) => {
+        const { name, label } = edits[section][index]!;
+        const change = byId.get(idOf(name, label)) ?? byId.get(idOf(name));
+        if (change) unused.delete(change);
+        return !change;
+      });
+      if (section === action) for (const change of byId.values()) list.add(document.createNode(change, { flow: true }));
+      list.flow = false;
+      if (list.items.length > 0) document.set(section, list);
+    }
+    const [unknown] = action === 'forget' ? unused : [];
+    if (unknown) {
+      const cause = `${quote(unknown.name)} is neither added nor blocked${unknown.label ? ` under ${unknown.label}` : ''}`;
+      throw new InputError({ file, cause, fix: 'look the name up in this file, or block it if you want it gone' });
+    }
+    await writeWhole(file, document.toString({ lineWidth: 0 }));
+  });
+}
