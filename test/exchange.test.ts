@@ -72,8 +72,12 @@ describe('export and import', () => {
 
 describe('edits', () => {
   test('an edited gazetteer is the one that would be written from its entries', () => {
-    const name = fc.string({ unit: fc.constantFrom('bar', 'bär', 'bàr', 'b'), minLength: 1, maxLength: 3 });
-    const names = fc.array(fc.record({ name, label: fc.constantFrom('X', 'Y') }));
+    const name = fc.string({
+      unit: fc.constantFrom('bar', 'bär', 'bàr', 'b', '1', 'z', 'я'),
+      minLength: 1,
+      maxLength: 3,
+    });
+    const names = fc.array(fc.record({ name, label: fc.constantFrom('X', 'Y') }), { maxLength: 25, size: 'max' });
     fc.assert(
       fc.property(names, names, names, (listed, add, block) => {
         const same = (a) => (b) => a.name === b.name && a.label === b.label;

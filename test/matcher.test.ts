@@ -146,7 +146,7 @@ test('further matchers fill only the extents that are free and not ordinary', ()
 
 test('raw text gives what its tokens give', () => {
   const gazetteer = open('en', ['a', 'ab', 'a b a', 'abab', 'bés ab', 'b1', '北京', 'a$', 'as']);
-  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0.,,"(#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
+  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0..,"()!#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (text) => {
       const tokens = tokenize(text, PLAIN_STYLE);
@@ -160,7 +160,7 @@ test('raw text gives what its tokens give', () => {
 });
 
 test('the packed file finds what trying every run of tokens finds', () => {
-  const word = fc.constantFrom('a', 'b', 'ab', 'Я', 'ю', '北', '🙂');
+  const word = fc.constantFrom('a', 'b', 'ab', '1', '9', 'Я', 'ю', 'д', 'ж', '北', '🙂');
   const listing = fc.record({
     name: fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(' ')),
     label: fc.constantFrom('X', 'Y'),

@@ -22,6 +22,7 @@ const isOrdinary = ({ kind }: Fact): boolean => kind === 'ordinary';
 export class Search {
   private readonly tokens = new KeyedTokens();
   private readonly everyWord: boolean;
+  private readonly afterApostrophe: boolean;
   private readonly basesOf: (word: string) => readonly string[];
   /** By the last byte of a word's key, whether it may be inflected. */
   private readonly mayInflect = new Uint8Array(256);
@@ -33,6 +34,7 @@ export class Search {
     inflection: Inflection | undefined,
   ) {
     this.everyWord = inflection?.everyWord ?? false;
+    this.afterApostrophe = inflection?.afterApostrophe ?? false;
     this.basesOf = byWord((word) => inflection?.basesOf(word).map(utf8Of) ?? NONE);
     for (const final of inflection?.finals ?? '') this.mayInflect[Buffer.from(final).at(-1)!] = 1;
   }
@@ -84,7 +86,8 @@ export class Search {
       // A base starts as its word does, and that first byte ends most walks.
       const entered = trie.step(place, tokens.bytes[start]!);
       if (entered === NOWHERE) return;
-      if (this.mayInflect[tokens.bytes[end - 1]!]) this.followBases(place, token);
+      if (this.mayInflect[tokens.bytes[end - 1]!] && !(this.afterApostrophe && tokens.isPlain(token)))
+        this.followBases(place, token);
       place = trie.walk(entered, tokens.bytes, start + 1, end);
       if (place === NOWHERE) return;
       this.note(place, token + 1, inflected);

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { range } from '../platform/collections.js';
 import { checkFormat, Failure, InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 
@@ -7,14 +8,17 @@ import { requireFile } from '../platform/files.js';
  * A radix trie over UTF-8, as one run of bytes. The header is MAGIC, then the format, the root's place and the CRC-32
  * of all else, in 32 bits each. A node is:
  *
- *   the bytes that lead to it | BRANCH or KEY | n | the first byte of n children | their places, 32 bits each | value
+ *   the bytes that lead to it | BRANCH or KEY | n | t | a table of t bytes | n children's places, 32 bits each | value
  *
+ * The table has the children's first bytes. From WIDE children on, that is slow to search: it then has the lowest first
+ * byte, and for each byte from that on its child's number, or NO_CHILD.
  * UTF-8 has neither marker, so one number, a place in the file, is the whole state of a walk.
  */
 const MAGIC = 'WGTR';
 const FORMAT = 1;
 const HEADER = 16;
 const [BRANCH, KEY] = [0xfe, 0xff];
+const [WIDE, NO_CHILD] = [4, 0xff];
 const LARGEST = 2 ** 32 - 1;
 const CHUNK = 2 ** 20;
 /** Left free after a loaded file, for `set`. Memory that is never written costs nothing. */
@@ -30,14 +34,27 @@ interface Node {
   places: number[];
 }
 
-const sizeOf = (lead: string, { value, places }: Node): number => lead.length + 2 + 5 * places.length + value.length;
+function tableSize({ firstBytes }: Node): number {
+  return firstBytes.length < WIDE ? firstBytes.length : Math.max(...firstBytes) - Math.min(...firstBytes) + 2;
+}
 
-function writeNode(bytes: Buffer, start: number, lead: string, { value, firstBytes, places }: Node): void {
+const sizeOf = (lead: string, node: Node): number =>
+  lead.length + 3 + tableSize(node) + 4 * node.places.length + node.value.length;
+
+function writeNode(bytes: Buffer, start: number, lead: string, node: Node): void {
+  const { value, firstBytes, places } = node;
   let at = start;
   for (let index = 0; index < lead.length; index++) bytes[at++] = lead.charCodeAt(index);
   bytes[at++] = value.length > 0 ? KEY : BRANCH;
   bytes[at++] = places.length;
-  for (const byte of firstBytes) bytes[at++] = byte;
+  const size = (bytes[at++] = tableSize(node));
+  if (places.length < WIDE) firstBytes.forEach((byte, child) => (bytes[at + child] = byte));
+  else {
+    const lowest = Math.min(...firstBytes);
+    bytes.fill(NO_CHILD, at, at + size)[at] = lowest;
+    firstBytes.forEach((byte, child) => (bytes[at + 1 + byte - lowest] = child));
+  }
+  at += size;
   for (const place of places) at = bytes.writeUInt32LE(place, at);
   for (let index = 0; index < value.length; index++) bytes[at++] = value[index]!;
 }
@@ -145,13 +162,17 @@ export class Trie {
     const { bytes } = this;
     const own = bytes[place]!;
     if (own < BRANCH) return own === byte ? place + 1 : NOWHERE;
-    const count = bytes[place + 1]!;
-    for (let child = 0; child < count; child++) {
-      if (bytes[place + 2 + child] !== byte) continue;
-      const at = place + 2 + count + 4 * child;
-      return (bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24)) >>> 0;
+    const size = bytes[place + 2]!;
+    let child = NO_CHILD;
+    if (bytes[place + 1]! < WIDE) {
+      for (let index = 0; index < size; index++) if (bytes[place + 3 + index] === byte) child = index;
+    } else {
+      const index = byte - bytes[place + 3]! + 1;
+      if (index > 0 && index < size) child = bytes[place + 3 + index]!;
     }
-    return NOWHERE;
+    if (child === NO_CHILD) return NOWHERE;
+    const at = place + 3 + size + 4 * child;
+    return (bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24)) >>> 0;
   }
 
   walk(from: number, key: Uint8Array, start: number, end: number): number {
@@ -170,7 +191,7 @@ export class Trie {
 
   /** Where the value starts of the key that ends at `place`, if one does. */
   valueAt(place: number): number {
-    return this.bytes[place] === KEY ? place + 2 + 5 * this.bytes[place + 1]! : NOWHERE;
+    return this.bytes[place] === KEY ? this.linkAt(place, this.bytes[place + 1]!) : NOWHERE;
   }
 
   /** Sets a key's value in memory, by appending a new copy of one node. Only the caller knows how long a value is. */
@@ -183,7 +204,7 @@ export class Trie {
       const node = this.nodeAt(place, copyValue);
       const child = node.firstBytes.indexOf(key.charCodeAt(depth));
       if (child >= 0) {
-        [link, start, depth] = [place + 2 + node.places.length + 4 * child, node.places[child]!, depth + 1];
+        [link, start, depth] = [this.linkAt(place, child), node.places[child]!, depth + 1];
         continue;
       }
       if (depth === key.length) node.value = value;
@@ -198,12 +219,20 @@ export class Trie {
     }
   }
 
+  /** Where a node keeps the place of a child. */
+  private linkAt(place: number, child: number): number {
+    return place + 3 + this.bytes[place + 2]! + 4 * child;
+  }
+
   /** Among the bytes that lead to a node, this is a node with the rest of them as its one child. */
   private nodeAt(place: number, copyValue: (start: number) => number[]): Node {
     const { bytes } = this;
     if (bytes[place]! < BRANCH) return { value: [], firstBytes: [bytes[place]!], places: [place + 1] };
-    const firstBytes = [...bytes.subarray(place + 2, place + 2 + bytes[place + 1]!)];
-    const places = firstBytes.map((_, child) => bytes.readUInt32LE(place + 2 + firstBytes.length + 4 * child));
+    const [children, table] = [range(bytes[place + 1]!), bytes.subarray(place + 3, this.linkAt(place, 0))];
+    const firstBytes = children.map((child) =>
+      children.length < WIDE ? table[child]! : table[0]! + table.indexOf(child, 1) - 1,
+    );
+    const places = children.map((child) => bytes.readUInt32LE(this.linkAt(place, child)));
     return { value: bytes[place] === KEY ? copyValue(this.valueAt(place)) : [], firstBytes, places };
   }
 

@@ -4,6 +4,8 @@ import { normalForm } from './normal-form.js';
 export interface Inflection {
   /** Whether every word of a name may take an ending, or only the last. */
   everyWord: boolean;
+  /** Whether endings stand only after an apostrophe. */
+  afterApostrophe: boolean;
   /** The characters that an inflected word's key can end in. */
   finals: string;
   /** The keys of the words that this one may be a form of. */
@@ -20,6 +22,7 @@ function byEndings(shortestBase: number, rules: Rule[], everyWord = false): Infl
   );
   return {
     everyWord,
+    afterApostrophe: false,
     finals: table.map(({ ending }) => ending.at(-1)).join(''),
     basesOf(word) {
       const [key, bases] = [normalForm(word), new Set<string>()];
@@ -34,10 +37,10 @@ function byEndings(shortestBase: number, rules: Rule[], everyWord = false): Infl
   };
 }
 
-/** Endings that stand after an apostrophe. */
 function byApostrophe(finals: string, endings: RegExp): Inflection {
   return {
     everyWord: false,
+    afterApostrophe: true,
     finals,
     basesOf(word) {
       const parts = /^(.+)['’‘ʼ](\p{L}.*)$/u.exec(word);

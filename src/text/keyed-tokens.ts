@@ -36,14 +36,16 @@ const PLAIN_KEYS = Uint8Array.from({ length: 128 }, (_, code) => {
   const character = String.fromCharCode(code);
   return /[a-z0-9]/i.test(character) ? character.toLowerCase().charCodeAt(0) : 0;
 });
-const [COMMA, FULL_STOP] = [44, 46];
+/** Marks that are tokens of their own at the edge of a word. */
+const EDGE_MARKS = Uint8Array.from({ length: 128 }, (_, code) => +',.;:!?()[]"'.includes(String.fromCharCode(code)));
+const isEdgeMark = (code: number): boolean => code < 128 && EDGE_MARKS[code] === 1;
 
 /** A text's tokens, with their keys end to end in UTF-8. It is filled anew for each text, so that little is allocated. */
 export class KeyedTokens {
   count = 0;
   bytes = new Uint8Array(1024);
-  /** For each token: where its key ends in `bytes`, and where it starts and ends in the text. */
-  private places = new Int32Array(3 * 256);
+  /** For each token: where its key ends in `bytes`, where it starts and ends in the text, and `isPlain`. */
+  private places = new Int32Array(4 * 256);
   private size = 0;
   private source: string | readonly string[] = '';
 
@@ -52,15 +54,20 @@ export class KeyedTokens {
   }
 
   keyEnd(token: number): number {
-    return this.places[3 * token]!;
+    return this.places[4 * token]!;
   }
 
   textStart(token: number): number {
-    return this.places[3 * token + 1]!;
+    return this.places[4 * token + 1]!;
   }
 
   textEnd(token: number): number {
-    return this.places[3 * token + 2]!;
+    return this.places[4 * token + 2]!;
+  }
+
+  /** Whether it is known to have nothing but ASCII letters and digits. */
+  isPlain(token: number): boolean {
+    return this.places[4 * token + 3] === 1;
   }
 
   text(token: number): string {
@@ -76,31 +83,47 @@ export class KeyedTokens {
   /** Cuts as `tokenize` does in the plain style, but plain ASCII words never become strings. */
   readText(text: string): void {
     this.reset(text);
-    const { length } = text;
-    for (let start = 0, end = 0; start < length; start = ++end) {
-      this.reserve(length - start);
-      const { bytes } = this;
-      let { size } = this;
-      for (; end < length; end++) {
-        const code = text.charCodeAt(end);
-        if (code > 127 || PLAIN_KEYS[code] === 0) break;
-        bytes[size++] = PLAIN_KEYS[code]!;
-      }
-      const plainEnd = end;
-      while (end < length && !isSpace(text.charCodeAt(end))) end++;
-      if (end === start) continue;
-      const last = text.charCodeAt(end - 1);
-      // A single letter keeps its full stop, as an initial.
-      const closed = plainEnd === end - 1 && plainEnd - start > 1 && (last === COMMA || last === FULL_STOP);
-      if (plainEnd === end || closed) {
-        this.size = size;
-        this.mark(start, plainEnd);
-        if (closed) this.mark(plainEnd, end);
-      } else {
+    for (let start = 0; start < text.length; start++) {
+      if (isSpace(text.charCodeAt(start))) continue;
+      const { count, size } = this;
+      let end = this.readPlainWord(text, start);
+      if (end < text.length && !isSpace(text.charCodeAt(end))) {
+        [this.count, this.size] = [count, size];
+        while (end < text.length && !isSpace(text.charCodeAt(end))) end++;
         for (const piece of piecesOf(text.slice(start, end)))
           this.push(piece.text, start + piece.start, start + piece.end);
       }
+      start = end;
     }
+  }
+
+  /** Reads marks, letters and digits, and marks again, and returns where it stopped. */
+  private readPlainWord(text: string, from: number): number {
+    const start = this.readMarks(text, from);
+    this.reserve(text.length - start);
+    const { bytes } = this;
+    let { size } = this;
+    let end = start;
+    for (; end < text.length; end++) {
+      const code = text.charCodeAt(end);
+      if (code > 127 || PLAIN_KEYS[code] === 0) break;
+      bytes[size++] = PLAIN_KEYS[code]!;
+    }
+    if (end === start) return end;
+    this.size = size;
+    this.mark(start, end, true);
+    // A single letter may be an initial, which keeps its full stop.
+    return end - start === 1 ? end : this.readMarks(text, end);
+  }
+
+  private readMarks(text: string, from: number): number {
+    let end = from;
+    while (end < text.length && isEdgeMark(text.charCodeAt(end))) {
+      const start = end++;
+      while (end < text.length && text.charCodeAt(end) === text.charCodeAt(start)) end++;
+      this.mark(start, end, false);
+    }
+    return end;
   }
 
   private reset(source: string | readonly string[]): void {
@@ -118,11 +141,11 @@ export class KeyedTokens {
   private push(key: string, start: number, end: number): void {
     this.reserve(key.length);
     for (let place = 0; place < key.length; place++) this.bytes[this.size++] = key.charCodeAt(place);
-    this.mark(start, end);
+    this.mark(start, end, false);
   }
 
-  private mark(start: number, end: number): void {
-    const place = 3 * this.count++;
+  private mark(start: number, end: number, plain: boolean): void {
+    const place = 4 * this.count++;
     if (place === this.places.length) {
       const larger = new Int32Array(2 * place);
       larger.set(this.places);
@@ -131,5 +154,6 @@ export class KeyedTokens {
     this.places[place] = this.size;
     this.places[place + 1] = start;
     this.places[place + 2] = end;
+    this.places[place + 3] = plain ? 1 : 0;
   }
 }
