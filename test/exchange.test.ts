@@ -7,6 +7,7 @@ import { changeEdits, editsFile, readEdits } from '../src/gazetteer/edits-file.j
 import { exportGazetteer } from '../src/gazetteer/export.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { Gazetteer } from '../src/gazetteer/store.js';
+import { editsFor } from '../src/model/folder.js';
 import { seededRandom } from '../src/platform/random.js';
 import { expectRefusal, result, start } from './support/command.js';
 import { fileWith, folderWith, namesIn, newContext } from './support/files.js';
@@ -142,6 +143,16 @@ describe('edits', () => {
     expect(found(new Gazetteer(next.path), 'Rome Bern')).toEqual(['Bern: name']);
     await changeEdits(context.home, 'en', 'forget', [{ name: 'ROME' }]);
     expect((await applyEdits(context, edited)).id).toBe(base.id);
+  });
+
+  test("a model reads the edits made since its training: this home's, else its own home's", async () => {
+    const [home, other] = [folderWith(), folderWith()];
+    const { id } = await importLists(newContext(home), 'en', folderWith({ 'LOC.txt': 'Rome' }));
+    const blocked = (own) => editsFor({ lang: 'en', gazetteer: { version: id, home } }, own).block;
+    await changeEdits(home, 'en', 'block', [{ name: 'Rome' }]);
+    expect([blocked(home), blocked(other)]).toEqual([[{ name: 'Rome' }], [{ name: 'Rome' }]]);
+    await changeEdits(other, 'en', 'block', [{ name: 'Oslo' }]);
+    expect(blocked(other)).toEqual([{ name: 'Oslo' }]);
   });
 
   test('a file written by hand counts at once, and keeps its comments', async () => {

@@ -54,7 +54,7 @@ export function parseJsonLine(text: string, place: Place): Omit<Listing, 'key'> 
   }
   if (!isObject(record)) throw refuse('the line is not an object');
   const { format = JSONL_FORMAT, label, pattern, id, how, typical = true, singleUse = false } = record;
-  checkFormat(`${place.file}:${place.line}`, 'the entry', format, JSONL_FORMAT);
+  checkFormat(`${place.file}:${place.line}`, 'the entry', Number(format), JSONL_FORMAT);
   if (typeof label !== 'string') throw refuse('the line has no "label" that is text');
   const name = Array.isArray(pattern) ? phraseOf(pattern) : (pattern ?? record.name);
   if (Array.isArray(pattern) && name === undefined) return undefined;

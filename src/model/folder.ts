@@ -1,6 +1,7 @@
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { copyFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Edits } from '../gazetteer/edits.js';
 import { editsFile, readEdits } from '../gazetteer/edits-file.js';
 import { currentGazetteer, type Gazetteer, type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, findArtifact, type StepContext } from '../platform/artifacts.js';
@@ -57,6 +58,13 @@ export function gazetteerFor({ lang, gazetteer }: ModelCard, home: string): Arti
   });
 }
 
+/** Edits need no new training. A gazetteer in another home has that home's, unless this one has its own. */
+export function editsFor(card: ModelCard, home: string): Edits {
+  const { id } = gazetteerFor(card, home);
+  const isHere = existsSync(editsFile(home, card.lang)) || findArtifact(home, 'gazetteer', id);
+  return readEdits(isHere ? home : card.gazetteer.home, card.lang);
+}
+
 /** TensorFlow is loaded, and on first use installed, only when this is called. */
 export async function withTagger<T>(
   { home, onProgress }: StepContext,
@@ -64,10 +72,6 @@ export async function withTagger<T>(
   use: (tagger: Tagger) => Promise<T>,
 ): Promise<T> {
   const card = readCard(folder);
-  const { path } = gazetteerFor(card, home);
-  // Edits need no new training. A gazetteer from another home has that home's, unless this one has its own.
-  const isHere = existsSync(editsFile(home, card.lang)) || path.startsWith(join(home, 'artifacts'));
-  const edits = readEdits(isHere ? home : card.gazetteer.home, card.lang);
   const tag = async ({ match }: Gazetteer): Promise<T> => {
     await ensureTensorflowRuntime(onProgress);
     const tagger = await (await import('./tagger.js')).Tagger.load(folder, match);
@@ -77,5 +81,5 @@ export async function withTagger<T>(
       tagger.dispose();
     }
   };
-  return withGazetteer(path, tag, { edits });
+  return withGazetteer(gazetteerFor(card, home).path, tag, { edits: editsFor(card, home) });
 }
