@@ -1,29 +1,16 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { measureCoverage } from '../src/gazetteer/coverage.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { featuresOf, findPhrases } from '../src/gazetteer/matcher.js';
-import { currentGazetteer, Gazetteer, GazetteerWriter } from '../src/gazetteer/store.js';
+import { currentGazetteer, Gazetteer } from '../src/gazetteer/store.js';
 import { normalForm } from '../src/text/normal-form.js';
 import { PLAIN_STYLE, tokenize } from '../src/text/tokens.js';
 import { folderWith, newContext } from './support/files.js';
+import { found, open, writeGazetteer } from './support/gazetteers.js';
 import { sentence } from './support/sentences.js';
-
-function write(lang, listings, ordinary = []) {
-  const folder = folderWith();
-  const writer = new GazetteerWriter(folder, lang);
-  for (const listing of listings) {
-    const own = typeof listing === 'string' ? { name: listing } : listing;
-    writer.add({ key: normalForm(own.name), label: 'X', items: [], typical: true, ...own });
-  }
-  for (const phrase of ordinary) writer.addOrdinary(normalForm(phrase));
-  writer.finish();
-  writer.close();
-  return folder;
-}
-const open = (...args) => new Gazetteer(write(...args));
-const found = (gazetteer, text) =>
-  gazetteer.matchText(text).map(({ start, end, how }) => `${text.slice(start, end)}: ${how}`);
 
 const fromLists = async (lists) => new Gazetteer((await importLists(newContext(), 'en', folderWith(lists))).path);
 const TABLE_2 = { 'PROD.txt': 'Apple iPhone 13\niPhone 13\n', 'CORP.txt': 'Apple\n' };
@@ -43,7 +30,7 @@ describe('matching', () => {
 
   test('takes whole tokens, with punctuation inside a name but not at its edges', async () => {
     const { match } = await fromLists({ 'GRP.txt': '\ufeffAC/DC\r\n\r\n  Apple \r\n' });
-    expect(match('pineapple applet ( ac / dc ) APPLE'.split(' '))).toMatchObject([
+    expect(match('pineapple apples ( ac / dc ) APPLE'.split(' '))).toMatchObject([
       { start: 3, end: 6 },
       { start: 7, end: 8 },
     ]);
@@ -97,7 +84,7 @@ test.each([
   ['de', 'Bär', 'die bar', []],
   ['en', 'Łódź Fabryczna', 'at lodz fabryczna', ['lodz fabryczna: spelling']],
   ['en', 'Zürich', 'zuerich', []],
-  ['en', 'battery', 'two batteries', ['batteries: inflection']],
+  ['de', 'Kanada', 'im Norden Kanadas', ['Kanadas: inflection']],
   ['en', 'New', 'the news', []],
   ['tr', 'Iğdır', "IĞDIR’DAN igdir'a ığdırda", ['IĞDIR’DAN: inflection', "igdir'a: inflection"]],
   ['tr', 'O', "O'Brien", []],
@@ -106,21 +93,24 @@ test.each([
   ['ru', 'Иван', 'Иванова', []],
   ['bn', 'বাংলাদেশ', 'বাংলাদেশের নদী', ['বাংলাদেশের: inflection']],
   ['ko', '서울', '서울은 서울는 서울에서', ['서울은: inflection', '서울에서: inflection']],
-  ['hi', 'साइकिल', 'साइकिलों पर', ['साइकिलों: inflection']],
-  ['fa', 'دوچرخه', 'دوچرخه\u200cها', ['دوچرخه\u200cها: inflection']],
+  ['hi', 'फ़्राँस', 'फ्रांस में', ['फ्रांस: name']],
+  ['fa', 'کانادا', 'کانادای امروز', ['کانادای: inflection']],
   ['zh', '台湾大学', '他在臺灣大學。', ['臺灣大學: name']],
   ['fr', 'Paris', 'parisien', []],
 ])('%s: %s in "%s"', (lang, name, text, expected) => expect(found(open(lang, [name]), text)).toEqual(expected));
 
 test('a match is inexact only where there is no exact one, and never for an ordinary phrase', () => {
-  const gazetteer = open(
-    'en',
-    ['window', { name: 'Windows', label: 'Y' }, 'Résumé', 'time', 'line'],
-    ['resume', 'times', 'line'],
-  );
-  expect(gazetteer.match(['windows']).map(({ label }) => label)).toEqual(['Y']);
-  expect(found(gazetteer, 'resume resumes times lines line')).toEqual(['line: name']);
+  const names = ['Peter', { name: 'Peters', label: 'Y' }, 'Schön', 'Abend', 'Morgen'];
+  const gazetteer = open('de', names, ['schon', 'abends', 'morgen']);
+  expect(gazetteer.match(['peters']).map(({ label }) => label)).toEqual(['Y']);
+  expect(found(gazetteer, 'schon abends morgens morgen schoen')).toEqual(['morgen: name', 'schoen: spelling']);
 });
+
+test('an English possessive matches where the corpus leaves it on its word', () =>
+  expect(open('en', ['Ada']).match(["ada's", 'adas'])).toMatchObject([{ start: 0, end: 1, how: 'inflection' }]));
+
+test('inflection can be turned off', () =>
+  expect(found(open('ko', ['서울'], [], { inflection: false }), '서울은 서울')).toEqual(['서울: name']));
 
 test('listings merge in any order, and derived keys are no entries', () => {
   const listings = [
@@ -147,14 +137,16 @@ test('listings merge in any order, and derived keys are no entries', () => {
 test('further matchers fill only the extents that are free and not ordinary', () => {
   const everyToken = (tokens) =>
     tokens.map((_, start) => ({ start, end: start + 1, label: 'S', ids: [], how: 'sound' }));
-  const gazetteer = new Gazetteer(write('en', ['rome'], ['the']), [() => undefined, () => ({ match: everyToken })]);
+  const gazetteer = new Gazetteer(writeGazetteer('en', ['rome'], ['the']), {
+    furtherMatchers: [() => undefined, () => ({ match: everyToken })],
+  });
   expect(found(gazetteer, 'roam the Rome')).toEqual(['roam: sound', 'Rome: name']);
   expect(gazetteer.match(['roam', 'the', 'rome']).map(({ how }) => how)).toEqual(['sound', 'name']);
 });
 
 test('raw text gives what its tokens give', () => {
   const gazetteer = open('en', ['a', 'ab', 'a b a', 'abab', 'bés ab', 'b1', '北京', 'a$', 'as']);
-  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0.,,"(#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
+  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0..,"()!#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (text) => {
       const tokens = tokenize(text, PLAIN_STYLE);
@@ -165,4 +157,75 @@ test('raw text gives what its tokens give', () => {
     }),
     { numRuns: 3000 },
   );
+});
+
+test('the packed file finds what trying every run of tokens finds', () => {
+  const word = fc.constantFrom('a', 'b', 'ab', '1', '9', 'Я', 'ю', 'д', 'ж', '北', '🙂');
+  const listing = fc.record({
+    name: fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(' ')),
+    label: fc.constantFrom('X', 'Y'),
+    items: fc.array(fc.integer({ min: 1 }), { maxLength: 2 }),
+  });
+  const anyTokens = fc.array(fc.oneof({ arbitrary: word, weight: 3 }, fc.constant('-')), {
+    maxLength: 40,
+    size: 'max',
+  });
+  fc.assert(
+    fc.property(fc.array(listing, { maxLength: 60, size: 'max' }), anyTokens, (listings, tokens) => {
+      const expected = [];
+      for (let start = 0; start < tokens.length; start++) {
+        for (let end = start + 1; end <= tokens.length; end++) {
+          const run = tokens.slice(start, end).join('');
+          for (const label of /^-|-$|---/.test(run) ? [] : ['X', 'Y']) {
+            const own = listings.filter((one) => one.label === label && normalForm(one.name) === normalForm(run));
+            const items = [...new Set(own.flatMap((one) => one.items))].sort((a, b) => a - b);
+            if (own.length > 0) expected.push({ start, end, label, ids: items.map((item) => `Q${item}`), how: 'name' });
+          }
+        }
+      }
+      const gazetteer = open('fr', listings);
+      expect(gazetteer.match(tokens)).toEqual(expected);
+      gazetteer.close();
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test('a gazetteer larger than the buffers of its writer and its search keeps every name', () => {
+  const names = Array.from({ length: 20_000 }, (_, index) => `n${index}${'x'.repeat(60)}`);
+  const items = Array.from({ length: 400_000 }, (_, index) => 20_000 + index);
+  const gazetteer = open('en', [...names, { name: 'Common', items }]);
+  expect(found(gazetteer, names.join(' '))).toEqual(names.map((name) => `${name}: name`));
+  expect(gazetteer.match(['common'])[0].ids).toHaveLength(items.length);
+});
+
+test('an entry of single use is hidden from training, in every form', () => {
+  const gazetteer = open('de', [
+    { name: 'Görlitz', singleUse: true },
+    { name: 'Kanada', how: 'borrowed' },
+  ]);
+  const tokens = ['görlitz', 'goerlitz', 'görlitzs', 'kanada'];
+  expect(gazetteer.match(tokens).map(({ how }) => how)).toEqual(['name', 'spelling', 'inflection', 'borrowed']);
+  expect(gazetteer.matchAsIfUnseen(tokens).map(({ how }) => how)).toEqual(['borrowed']);
+});
+
+test('coverage overlooks punctuation at the edges of a mention, and precision does not', () => {
+  const sentences = ['[yahoo !](X) in [zurich](X)', 'zurich'].map((text) => sentence(text));
+  const { coverage, precision, how } = measureCoverage(open('en', ['Yahoo!', 'Zürich']), sentences);
+  expect({ coverage, precision, how }).toEqual({
+    coverage: 1,
+    precision: 1 / 3,
+    how: { name: { covered: 1, matches: 1, precision: 0 }, spelling: { covered: 1, matches: 2, precision: 0.5 } },
+  });
+});
+
+test.each([
+  ['cut short', (bytes) => bytes.subarray(0, -1), /is damaged/],
+  ['with a changed byte', (bytes) => bytes.fill(1, 18, 19), /is damaged/],
+  ['with a changed root', (bytes) => bytes.fill(1, 8, 9), /is damaged/],
+  ['of a later release', (bytes) => bytes.fill(2, 4, 5), /has version 2/],
+])('a packed file %s is refused', (_, damage, message) => {
+  const folder = writeGazetteer('en', ['Rome']);
+  writeFileSync(join(folder, 'gazetteer.trie'), damage(readFileSync(join(folder, 'gazetteer.trie'))));
+  expect(() => new Gazetteer(folder).match(['rome'])).toThrow(message);
 });

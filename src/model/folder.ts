@@ -1,7 +1,9 @@
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { copyFile, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { currentGazetteer, type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
+import type { Edits } from '../gazetteer/edits.js';
+import { editsFile, readEdits } from '../gazetteer/edits-file.js';
+import { currentGazetteer, type Gazetteer, type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, findArtifact, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, publish } from '../platform/files.js';
@@ -56,13 +58,21 @@ export function gazetteerFor({ lang, gazetteer }: ModelCard, home: string): Arti
   });
 }
 
+/** Edits need no new training. A gazetteer in another home has that home's, unless this one has its own. */
+export function editsFor(card: ModelCard, home: string): Edits {
+  const { id } = gazetteerFor(card, home);
+  const isHere = existsSync(editsFile(home, card.lang)) || findArtifact(home, 'gazetteer', id);
+  return readEdits(isHere ? home : card.gazetteer.home, card.lang);
+}
+
 /** TensorFlow is loaded, and on first use installed, only when this is called. */
 export async function withTagger<T>(
   { home, onProgress }: StepContext,
   folder: string,
   use: (tagger: Tagger) => Promise<T>,
 ): Promise<T> {
-  return withGazetteer(gazetteerFor(readCard(folder), home).path, async ({ match }) => {
+  const card = readCard(folder);
+  const tag = async ({ match }: Gazetteer): Promise<T> => {
     await ensureTensorflowRuntime(onProgress);
     const tagger = await (await import('./tagger.js')).Tagger.load(folder, match);
     try {
@@ -70,5 +80,6 @@ export async function withTagger<T>(
     } finally {
       tagger.dispose();
     }
-  });
+  };
+  return withGazetteer(gazetteerFor(card, home).path, tag, { edits: editsFor(card, home) });
 }
