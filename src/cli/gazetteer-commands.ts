@@ -13,10 +13,8 @@ import { readLines, STANDARD_INPUT } from '../platform/lines.js';
 import { requireTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
-import { checkLanguage } from '../text/languages.js';
 import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
-import { importDump } from '../wikidata/import.js';
 import { type Invocation, invocationOf, languageOption, wholeNumber } from './invocation.js';
 import { formatCoverage } from './tables.js';
 import { formatTable, warn, write } from './terminal.js';
@@ -24,19 +22,6 @@ import { formatTable, warn, write } from './terminal.js';
 interface Options {
   lang: string;
   train?: string;
-}
-
-async function importWikidata(dump: string, { langs }: { langs?: string[] }, command: Command): Promise<void> {
-  const invocation = invocationOf(command);
-  const { read, kept, languages } = await importDump(
-    invocation,
-    dump,
-    langs ?? readSettings(invocation.home).wikidata.languages,
-  );
-  await invocation.print(
-    { read, kept, languages },
-    `read ${count(read)} entities, and kept ${count(kept)} items with names in ${languages.join(', ')}`,
-  );
 }
 
 function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<GazetteerSummary>): Promise<void> {
@@ -105,17 +90,6 @@ export function addGazetteerCommands(program: Command): void {
     '--train <file>',
     'the training corpus (default: corpora/<lang>_train.conll in the home folder)',
   ] as const;
-  program
-    .command('wikidata')
-    .description('fill the entity index')
-    .command('import')
-    .description('replace the entity index with the items of a JSON dump')
-    .argument('<dump>', 'plain or gzipped; - is standard input')
-    .option('--langs <codes>', 'the languages to keep, parted by commas', (codes) =>
-      codes.split(',').map((code) => checkLanguage(code.trim())),
-    )
-    .action(importWikidata);
-
   const gazetteer = program.command('gazetteer').description("make a new version of a language's gazetteer");
   gazetteer
     .command('build')

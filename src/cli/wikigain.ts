@@ -5,9 +5,10 @@ import { addGazetteerCommands } from './gazetteer-commands.js';
 import { addModelCommands } from './model-commands.js';
 import { createProgram, runProgram } from './program.js';
 import { addServiceCommands } from './service-commands.js';
+import { addWikidataCommands } from './wikidata-commands.js';
 
 const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
 const program = createProgram('wikigain').description(description).version(version);
-for (const addCommands of [addServiceCommands, addGazetteerCommands, addModelCommands, addCorpusCommands])
+for (const addCommands of [addServiceCommands, addWikidataCommands, addGazetteerCommands, addModelCommands, addCorpusCommands])
   addCommands(program);
 await runProgram(program);

@@ -25,10 +25,12 @@ export function openBytes(file: string): AsyncIterable<Buffer> {
 
 /** Cuts a byte stream at line feeds, and yields each chunk's lines together: an await a line is slow. */
 export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, limit: number): AsyncGenerator<Buffer[]> {
-  let unfinished: Buffer = Buffer.alloc(0);
-  let count = 0;
-  const withinLimit = (line: Buffer): Buffer => {
-    if (line.length <= limit) return line;
+  // Joined only at the line's end, or a long line would be copied once for each chunk.
+  let unfinished: Buffer[] = [];
+  let [length, count] = [0, 0];
+  const add = (piece: Buffer): void => {
+    unfinished.push(piece);
+    if ((length += piece.length) <= limit) return;
     const cause = `the line is longer than the limit of ${limit / MIB} MiB`;
     throw new InputError({
       file,
@@ -41,15 +43,17 @@ export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, li
     const lines: Buffer[] = [];
     let start = 0;
     for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
-      const piece = chunk.subarray(start, end);
-      lines.push(withinLimit(start === 0 ? Buffer.concat([unfinished, piece]) : piece));
+      add(chunk.subarray(start, end));
+      lines.push(unfinished.length === 1 ? unfinished[0]! : Buffer.concat(unfinished));
+      unfinished = [];
+      length = 0;
       count++;
       start = end + 1;
     }
-    unfinished = withinLimit(start === 0 ? Buffer.concat([unfinished, chunk]) : chunk.subarray(start));
+    add(chunk.subarray(start));
     yield lines;
   }
-  if (unfinished.length > 0) yield [unfinished];
+  if (length > 0) yield [Buffer.concat(unfinished)];
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });

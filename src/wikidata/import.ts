@@ -10,10 +10,13 @@ import { withLock } from '../platform/lock.js';
 import type { OnProgress } from '../platform/progress.js';
 import { readAbout, writeAbout } from '../platform/sqlite.js';
 import { nameCodes } from '../text/languages.js';
+import { blameFullDisk, requireRoom } from './disk-space.js';
 import { readDump } from './dump.js';
 import { createIndex, describeIndex, type IndexAbout, indexFile, itemWriter } from './entity-index.js';
+import { type OpenDump, withDump } from './unpack.js';
 
 const ENTITIES_PER_COMMIT = 50_000;
+const CACHE_KIB = 32_000;
 const UNFINISHED = 'importing-';
 
 export interface Import extends IndexAbout {
@@ -32,45 +35,76 @@ function fingerprint(dump: string): string {
 /** Each commit records how far the dump was read, so that a second try goes on from there. */
 async function fill(
   file: string,
-  dump: string,
-  source: string,
-  languages: string[],
+  dump: OpenDump,
+  fresh: IndexAbout,
   onProgress: OnProgress,
+  beforeCommit: () => Promise<unknown>,
 ): Promise<IndexAbout> {
   const index = createIndex(file);
   try {
-    index.pragma('cache_size = -200000');
-    const about = readAbout<IndexAbout>(index) ?? { source, languages, read: 0, kept: 0 };
-    const write = itemWriter(index);
-    index.exec('BEGIN');
-    let last = about.read;
-    for await (const { items, read } of readDump(
-      dump,
-      [...new Set(languages.flatMap(nameCodes))],
-      about.read,
-      onProgress,
-    )) {
-      items.forEach(write);
-      last = read;
-      if (read - about.read < ENTITIES_PER_COMMIT) continue;
-      writeAbout(index, Object.assign(about, { read }));
+    index.pragma(`cache_size = -${CACHE_KIB}`);
+    const about = readAbout<IndexAbout>(index) ?? fresh;
+    const [write, codes] = [itemWriter(index), [...new Set(about.languages.flatMap(nameCodes))]];
+    const commit = async (): Promise<void> => {
+      await beforeCommit();
+      writeAbout(index, about);
       index.exec('COMMIT; BEGIN');
+    };
+    index.exec('BEGIN');
+    let committed = about.read;
+    for await (const { items, read } of readDump(dump, codes, committed, onProgress)) {
+      items.forEach(write);
+      about.read = read;
+      if (read - committed < ENTITIES_PER_COMMIT) continue;
+      await commit();
+      committed = read;
     }
-    Object.assign(about, { read: last, kept: index.prepare('SELECT count(*) FROM items').pluck().get() });
-    writeAbout(index, about);
-    index.exec('COMMIT');
+    about.kept = index.prepare<[], number>('SELECT count(*) FROM items').pluck().get()!;
+    await commit();
     return about;
   } finally {
     index.close();
   }
 }
 
+/** Fills a new index beside the one in use, and renames it into place. */
+async function replaceIndex(
+  { home, onProgress }: StepContext,
+  dump: OpenDump,
+  fresh: IndexAbout,
+  checkDisk: boolean,
+): Promise<IndexAbout> {
+  const folder = dirname(indexFile(home));
+  const file = join(folder, UNFINISHED + hashValue([fresh.source, fresh.languages]));
+  await mkdir(folder, { recursive: true });
+  const unfinished = (await readdir(folder))
+    .filter((name) => name.startsWith(UNFINISHED))
+    .map((name) => join(folder, name));
+  if (checkDisk) await requireRoom(folder, dump, fresh.languages, unfinished);
+
+  // Another dump's unfinished work is dropped only once this one has proved readable: a wrong path must not cost hours.
+  const others = unfinished.filter((other) => !other.startsWith(file));
+  const dropOthers = (): Promise<unknown> => Promise.all(others.splice(0).map((other) => rm(other, { force: true })));
+  try {
+    const about = await fill(file, dump, fresh, onProgress, dropOthers);
+    await rename(file, indexFile(home));
+    return about;
+  } catch (error) {
+    // A mended dump is another dump, and so is every pipe.
+    const resumable = dump.size !== undefined && !(error instanceof InputError);
+    if (!resumable) await rm(file, { force: true });
+    throw blameFullDisk(error, folder, resumable);
+  }
+}
+
 /** Replaces the entity index with the dump's items. The old index stays in use until the whole dump has been read. */
 export function importDump(
-  { home, onProgress }: StepContext,
+  context: StepContext,
   dump: string,
   wanted: readonly string[],
+  { checkDisk = true }: { checkDisk?: boolean } = {},
 ): Promise<Import> {
+  const { home, onProgress } = context;
   const source = fingerprint(dump);
   const work = async (): Promise<Import> => {
     const current = describeIndex(home);
@@ -81,17 +115,8 @@ export function importDump(
     // English names the classes in the mapping and the report.
     const languages = [...new Set([...kept, ...wanted, 'en'])].sort();
     const started = performance.now();
-    const folder = dirname(indexFile(home));
-    const name = UNFINISHED + hashValue([source, languages]);
-    await mkdir(folder, { recursive: true });
-    for (const other of await readdir(folder)) {
-      if (other.startsWith(UNFINISHED) && !other.startsWith(name)) await rm(join(folder, other));
-    }
-    const about = await fill(join(folder, name), dump, source, languages, onProgress).catch(async (error: unknown) => {
-      if (error instanceof InputError) await rm(join(folder, name));
-      throw error;
-    });
-    await rename(join(folder, name), indexFile(home));
+    const fresh = { source, languages, read: 0, kept: 0 };
+    const about = await withDump(dump, (opened) => replaceIndex(context, opened, fresh, checkDisk));
     return { ...about, seconds: Math.round(performance.now() - started) / 1000, reused: false };
   };
   return withLock(join(home, 'locks', 'index'), work, () => onProgress({ task: 'waiting for another import to end' }));

@@ -1,4 +1,5 @@
 import { type PropertyClaims, truthyPropertyClaims } from 'wikibase-sdk';
+import type { Shape } from './prune-json.js';
 
 /** Occupation, manufacturer, developer and genre: they tell kinds of item apart where P31 does not. */
 const TRAITS = ['P106', 'P176', 'P178', 'P136'];
@@ -61,5 +62,18 @@ export function itemOf(
       TRAITS.flatMap((property) => (claims?.[property] ? [[property, targetsOf(claims[property])]] : [])),
     ),
     sitelinks: Object.keys(sitelinks ?? {}).length,
+  };
+}
+
+/** All that `itemOf` reads of an entity. */
+export function itemShape(codes: readonly string[]): Shape {
+  const each = (keys: readonly string[], shape: Shape): Shape => Object.fromEntries(keys.map((key) => [key, shape]));
+  const statement: Shape = { rank: 'all', mainsnak: { datavalue: { value: { 'numeric-id': 'all', id: 'all' } } } };
+  return {
+    id: 'all',
+    labels: each(codes, { value: 'all' }),
+    aliases: each(codes, [{ value: 'all' }]),
+    claims: each(['P31', 'P279', ...TRAITS], [statement]),
+    sitelinks: 'count',
   };
 }

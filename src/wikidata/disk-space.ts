@@ -1,0 +1,39 @@
+import { statSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { codeOf, Failure } from '../platform/errors.js';
+import type { OpenDump, Packing } from './unpack.js';
+
+/** Bytes of index for each byte of the dump as it is stored, measured on full records in the default languages. */
+const INDEX_PER_BYTE: Record<Packing, number> = { plain: 0.025, gzip: 0.15, bzip2: 0.2, zstd: 0.15, xz: 0.2 };
+
+const formatSize = (bytes: number): string =>
+  bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** Refuses a dump whose index is not expected to fit. The `unfinished` files count as room: each is resumed or deleted. */
+export async function requireRoom(
+  folder: string,
+  { file, packing, size = 0 }: OpenDump,
+  languages: readonly string[],
+  unfinished: readonly string[],
+): Promise<void> {
+  const { bavail, bsize } = await statfs(folder);
+  const needed = unfinished.reduce((rest, own) => rest - statSync(own).size, size * INDEX_PER_BYTE[packing]);
+  if (needed <= bavail * bsize) return;
+  throw new Failure({
+    file: folder,
+    cause: `the entity index needs about ${formatSize(needed)}, and the disk has ${formatSize(bavail * bsize)} free`,
+    fix:
+      'make room, or put the home folder on a larger disk with --home. To go on regardless, run: ' +
+      `wikigain wikidata import ${JSON.stringify(file)} --langs ${languages.join(',')} --no-disk-check`,
+  });
+}
+
+/** Says what to do about a full disk. Other errors pass through. */
+export function blameFullDisk(error: unknown, folder: string, resumable: boolean): unknown {
+  if (!['SQLITE_FULL', 'ENOSPC'].includes(codeOf(error))) return error;
+  return new Failure({
+    file: folder,
+    cause: 'the disk filled up before the dump had been read to its end',
+    fix: `make room, and run the same command again${resumable ? ': it goes on from its last commit' : ''}`,
+  });
+}

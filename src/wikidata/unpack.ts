@@ -1,0 +1,142 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { createGunzip } from 'node:zlib';
+import { codeOf, Failure, InputError, messageOf } from '../platform/errors.js';
+import { displayName, openBytes, STANDARD_INPUT } from '../platform/lines.js';
+
+export type Packing = 'plain' | 'gzip' | 'bzip2' | 'zstd' | 'xz';
+
+const MIB = 2 ** 20;
+const MAGIC_LENGTH = 4;
+/** The first bytes, in hexadecimal. zstd's second form is the skippable frame with which pzstd begins. */
+const MAGIC: [Packing, RegExp][] = [
+  ['gzip', /^1f8b/],
+  ['bzip2', /^425a68/],
+  ['zstd', /^(28b52ffd|5.2a4d18)/],
+  ['xz', /^fd377a58/],
+];
+/** The first program that is installed is used. */
+const UNPACKERS = {
+  bzip2: { programs: ['lbzip2', 'bzip2'], flags: ['-dc'] },
+  zstd: { programs: ['zstd'], flags: ['-dc', '--long=31'] },
+  xz: { programs: ['xz'], flags: ['-dc'] },
+};
+
+/** An archive that is cut off or damaged. Its reader knows at which line. */
+export class DamagedArchive extends Error {}
+
+export interface OpenDump {
+  /** As messages name it. */
+  file: string;
+  packing: Packing;
+  /** Of the file as it is stored. A pipe has none. */
+  size: number | undefined;
+  /** How much of `size` has been unpacked. */
+  bytesRead(): number;
+  bytes: AsyncIterable<Buffer>;
+}
+
+async function* gunzipped(packed: Readable): AsyncGenerator<Buffer> {
+  try {
+    // The loop that reads the stream sees any error, so the callback has nothing to do.
+    yield* pipeline(packed, createGunzip({ chunkSize: MIB }), () => undefined);
+  } catch (error) {
+    throw codeOf(error).startsWith('Z_') ? new DamagedArchive(`gzip: ${messageOf(error)}`) : error;
+  }
+}
+
+async function startUnpacker(packing: keyof typeof UNPACKERS, file: string): Promise<ChildProcessWithoutNullStreams> {
+  const { programs, flags } = UNPACKERS[packing];
+  for (const program of programs) {
+    const child = spawn(program, flags);
+    try {
+      await once(child, 'spawn');
+      return child;
+    } catch (error) {
+      if (!['ENOENT', 'EACCES'].includes(codeOf(error))) throw error;
+    }
+  }
+  throw new InputError({
+    file,
+    cause: `the dump is packed with ${packing}, and no ${programs.join(' or ')} program is on PATH`,
+    fix: `install ${programs[0]}, or give the gzipped dump`,
+  });
+}
+
+async function* through(child: ChildProcessWithoutNullStreams, packed: Readable, file: string): AsyncGenerator<Buffer> {
+  let readError: Error | undefined;
+  packed.on('error', (error) => {
+    readError = error;
+    child.stdin.end();
+  });
+  // A program that stops reading says why by its exit status.
+  packed.pipe(child.stdin).on('error', () => undefined);
+  const ended = Promise.all([text(child.stderr), child.exitCode ?? child.signalCode ?? once(child, 'exit')]);
+  yield* child.stdout;
+  const [complaint] = await ended;
+  if (readError) throw readError;
+  if (child.signalCode) {
+    const cause = `${child.spawnfile} was ended by ${child.signalCode}`;
+    throw new Failure({ file, cause, fix: 'run the import again' });
+  }
+  if (child.exitCode !== 0) throw new DamagedArchive(complaint.trim().split('\n')[0] || `${child.spawnfile} failed`);
+}
+
+/** Keeps unpacking while the reader parses. An error comes after the bytes that were sound. */
+async function* readAhead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const errors: unknown[] = [];
+  async function* sound(): AsyncGenerator<Buffer> {
+    try {
+      yield* chunks;
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  for await (const chunk of Readable.from(sound(), { highWaterMark: 8 }) as AsyncIterable<Buffer>) {
+    for (let start = 0; start < chunk.length; start += MIB / 4) {
+      yield chunk.subarray(start, start + MIB / 4);
+      // zlib's thread and a program's pipe are given more work only by the event loop.
+      await nextTurn();
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Opens a file or standard input for `work`, and unpacks it as its first bytes call for. */
+export async function withDump<T>(dump: string, work: (opened: OpenDump) => Promise<T>): Promise<T> {
+  const file = displayName(dump);
+  const source = openBytes(dump)[Symbol.asyncIterator]();
+  const stats = dump === STANDARD_INPUT ? undefined : statSync(dump);
+  let head: Buffer = Buffer.alloc(0);
+  for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done; ) {
+    head = Buffer.concat([head, next.value]);
+  }
+  const packing = MAGIC.find(([, magic]) => magic.test(head.toString('hex', 0, MAGIC_LENGTH)))?.[0] ?? 'plain';
+
+  let bytesRead = head.length;
+  async function* stored(): AsyncGenerator<Buffer> {
+    yield head;
+    for (let next = await source.next(); !next.done; next = await source.next()) {
+      bytesRead += next.value.length;
+      yield next.value;
+    }
+  }
+  const packed = Readable.from(stored(), { highWaterMark: 4 });
+  let child: ChildProcessWithoutNullStreams | undefined;
+  try {
+    // Started now, so that a missing program is reported before any work is touched.
+    if (packing !== 'plain' && packing !== 'gzip') child = await startUnpacker(packing, file);
+    const unpacked = child ? through(child, packed, file) : packing === 'gzip' ? gunzipped(packed) : packed;
+    const size = stats?.isFile() ? stats.size : undefined;
+    return await work({ file, packing, size, bytesRead: () => bytesRead, bytes: readAhead(unpacked) });
+  } finally {
+    child?.kill('SIGKILL');
+    packed.destroy();
+    // Not awaited: a pipe whose writer is silent would hold up the error.
+    void source.return?.();
+  }
+}
