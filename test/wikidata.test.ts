@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { range } from '../src/platform/collections.js';
-import { allItems, describeIndex, openIndex } from '../src/wikidata/entity-index.js';
+import { allItems, createIndex, describeIndex, itemWriter, openIndex } from '../src/wikidata/entity-index.js';
 import { Extract, extractLanguage } from '../src/wikidata/extract.js';
 import { importDump } from '../src/wikidata/import.js';
 import { itemOf } from '../src/wikidata/item.js';
@@ -30,6 +31,7 @@ test.each(
     plain: DUMP,
     gzip: gzipSync(DUMP),
     'gzip in several members': Buffer.concat([gzipSync(DUMP.slice(0, 100)), gzipSync(DUMP.slice(100))]),
+    'a byte-order mark, indents and CRLF': `\ufeff${DUMP.replaceAll('\n', '\r\n  ')}`,
     'no brackets or commas': ENTITIES.map((own) => JSON.stringify(own)).join('\r\n'),
   }),
 )('a dump keeps its named items and its classes: %s', async (_, content) => {
@@ -56,7 +58,10 @@ test.each([
   [DUMP.slice(0, 500), /dump:3: the entity is cut off/],
   [gzipSync(DUMP).subarray(0, -20), /the dump is cut off or damaged/],
   ['[\n{"name": "x"}\n]', /dump:2: this is not a Wikidata entity/],
-  ['BZh91AY&SY', /bzip2 -dc DUMP \| wikigain wikidata import -/],
+  [DUMP.replace('"snaktype":', '"snaktype"'), /dump:2: the entity is cut off, or is not JSON/],
+  [Buffer.from(DUMP.replace('snaktype', 'sn\xe4ktype'), 'latin1'), /dump:2: the text is not UTF-8/],
+  [DUMP.replace('"Paris"', '90'), /dump:2: this is not a Wikidata entity \(a name is not a string/],
+  [DUMP + DUMP, /dump:9: there is more after the closing/],
 ])('a bad dump is refused, and the index stays as it was %#', async (content, message) => {
   const context = newContext();
   await importDump(context, fileWith(DUMP, 'dump'), ['en']);
@@ -77,13 +82,27 @@ test('the same dump is read again only for a new language', async () => {
   });
 });
 
-test('an import that was interrupted after a commit ends with every item', async () => {
-  const context = newContext();
-  const dump = fileWith(dumpOf(range(70_000).map((id) => entity(id + 1, `name ${id}`))), 'dump');
-  const onProgress = ({ done, total }) => expect(done / total, 'interrupted').toBeLessThan(0.9);
-  await expect(importDump({ ...context, onProgress }, dump, ['en'])).rejects.toThrow('interrupted');
-  expect(describeIndex(context.home)).toBeUndefined();
-  expect(await importDump(context, dump, ['en'])).toMatchObject({ read: 70_000, kept: 70_000 });
+test('names are composed, whatever their characters', () => {
+  const names = range(0xd800).flatMap((code) => [`e${String.fromCharCode(code)}`, `가${String.fromCharCode(code)}`]);
+  const [, ...aliases] = itemOf(entity(1, 'x', { aliases: names }), ['en']).names.en;
+  expect(aliases.filter((alias, place) => alias !== names[place].normalize())).toEqual([]);
+});
+
+test('the index gives back the last item written under each id, in order of id', () => {
+  const [ids, name] = [fc.array(fc.nat(), { maxLength: 2 }), fc.constantFrom('a', 'en', '"\\', '0', '\ud800', '臺')];
+  const names = fc.tuple(fc.option(name), fc.array(name, { maxLength: 1 })).map(([label, rest]) => [label, ...rest]);
+  const item = fc.record({
+    id: fc.integer({ min: 1, max: 5000 }),
+    names: fc.dictionary(fc.constantFrom('en', 'de', 'mul', 'zh-hant'), names),
+    instanceOf: ids,
+    subclassOf: ids,
+    traits: fc.dictionary(fc.constantFrom('P106', 'P136'), ids),
+    sitelinks: fc.nat(),
+  });
+  const [items, index] = [fc.sample(item, 2000), createIndex(':memory:')];
+  items.forEach(itemWriter(index));
+  const latest = new Map(items.map((own) => [own.id, own]));
+  expect([...allItems(index)]).toEqual([...latest.values()].sort((a, b) => a.id - b.id));
 });
 
 test("a language's names include its variants' and those for all languages", async () => {

@@ -1,10 +1,13 @@
 import { statSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
+import { sum } from '../platform/collections.js';
 import { codeOf, Failure } from '../platform/errors.js';
 import type { OpenDump, Packing } from './unpack.js';
 
-/** Bytes of index for each byte of the dump as it is stored, measured on full records in the default languages. */
-const INDEX_PER_BYTE: Record<Packing, number> = { plain: 0.025, gzip: 0.15, bzip2: 0.2, zstd: 0.15, xz: 0.2 };
+/** Bytes of index for each unpacked byte, measured on full records in the default languages. */
+const INDEX_PER_BYTE = 0.0125;
+/** About how many times the whole dump grows when it is unpacked. */
+const GROWTH: Record<Packing, number> = { plain: 1, gzip: 11, zstd: 13, xz: 14, bzip2: 17 };
 
 const formatSize = (bytes: number): string =>
   bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
@@ -17,7 +20,7 @@ export async function requireRoom(
   unfinished: readonly string[],
 ): Promise<void> {
   const { bavail, bsize } = await statfs(folder);
-  const needed = unfinished.reduce((rest, own) => rest - statSync(own).size, size * INDEX_PER_BYTE[packing]);
+  const needed = size * GROWTH[packing] * INDEX_PER_BYTE - sum(unfinished.map((own) => statSync(own).size));
   if (needed <= bavail * bsize) return;
   throw new Failure({
     file: folder,

@@ -3,7 +3,7 @@ import { decodeLine, splitLines } from '../platform/lines.js';
 import type { OnProgress } from '../platform/progress.js';
 import { count } from '../text/figures.js';
 import { type DumpEntity, type Item, itemOf, itemShape } from './item.js';
-import { jsonPruner } from './prune-json.js';
+import { partialParser } from './partial-json.js';
 import { DamagedArchive, type OpenDump } from './unpack.js';
 
 /** Wikidata's largest items are about 5 MiB. */
@@ -23,18 +23,20 @@ function withoutComma(bytes: Buffer): Buffer {
   return bytes[last] === COMMA ? bytes.subarray(0, last) : bytes;
 }
 
+function parseWhole(bytes: Buffer, file: string, line: number): unknown {
+  const text = decodeLine(bytes, file, line).trim();
+  try {
+    return JSON.parse(text.endsWith(',') ? text.slice(0, -1) : text);
+  } catch (error) {
+    const fix = text.startsWith('{"') ? CUT_OFF_FIX : FORMAT_FIX;
+    throw new InputError({ file, line, cause: `the entity is cut off, or is not JSON (${messageOf(error)})`, fix });
+  }
+}
+
 function entityParser(codes: readonly string[], file: string): (bytes: Buffer, line: number) => Item | undefined {
-  const prune = jsonPruner(itemShape(codes));
+  const parsePart = partialParser(itemShape(codes));
   return (bytes, line) => {
-    // What the pruner will not take is parsed whole, which also finds the words for an error.
-    const text = prune(withoutComma(bytes)) ?? decodeLine(bytes, file, line).trim().replace(/,$/, '');
-    let entity: DumpEntity | null;
-    try {
-      entity = JSON.parse(text) as DumpEntity | null;
-    } catch (error) {
-      const fix = text.startsWith('{"') ? CUT_OFF_FIX : FORMAT_FIX;
-      throw new InputError({ file, line, cause: `the entity is cut off, or is not JSON (${messageOf(error)})`, fix });
-    }
+    const entity = (parsePart(withoutComma(bytes)) ?? parseWhole(bytes, file, line)) as DumpEntity | null;
     try {
       if (typeof entity?.id !== 'string') throw new TypeError('it has no id');
       return itemOf(entity, codes);

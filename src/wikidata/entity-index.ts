@@ -7,8 +7,8 @@ const FORMAT = 2;
 const SCHEMA = 'CREATE TABLE IF NOT EXISTS items (id INTEGER PRIMARY KEY, fields TEXT NOT NULL)';
 const ROWS_PER_READ = 500;
 
-/** Many items are called the same in several languages. A repeat is stored as the code that has those names. */
-type StoredNames = Record<string, Names | string>;
+/** Many items are called the same in several languages. A repeat is stored as the place of its first use. */
+type StoredNames = ([code: string, ...Names] | [code: string, first: number])[];
 /** The column `fields` holds all but the id, as JSON without the brackets, and without the last two when empty. */
 type Row = [
   id: number,
@@ -49,31 +49,25 @@ export function describeIndex(home: string): IndexAbout | undefined {
   }
 }
 
-function withoutRepeats(names: Item['names']): StoredNames {
-  const stored: StoredNames = {};
-  const codes = Object.keys(names);
-  for (const code of codes) {
-    const own = names[code]!;
-    const first = codes.find(
-      (other) => names[other]!.length === own.length && names[other]!.every((name, place) => name === own[place]),
-    )!;
-    stored[code] = first === code ? own : first;
-  }
-  return stored;
+function packNames(names: Item['names']): StoredNames {
+  const lists = Object.values(names);
+  return Object.keys(names).map((code, place) => {
+    const own = lists[place]!;
+    const first = lists.findIndex((other) => other.length === own.length && other.every((name, at) => name === own[at]));
+    return first === place ? [code, ...own] : [code, first];
+  });
 }
 
-function withRepeats(stored: StoredNames): Item['names'] {
-  for (const code in stored) {
-    const own = stored[code];
-    if (typeof own === 'string') stored[code] = [...(stored[own] as Names)];
-  }
-  return stored as Item['names'];
+function unpackNames(stored: StoredNames): Item['names'] {
+  const names: Item['names'] = {};
+  for (const own of stored) names[own[0]] = (typeof own[1] === 'number' ? stored[own[1]]! : own).slice(1) as Names;
+  return names;
 }
 
 export function itemWriter(index: Sqlite): (item: Item) => void {
   const insert = index.prepare('REPLACE INTO items VALUES (?, ?)');
   return ({ id, names, instanceOf, subclassOf, traits, sitelinks }) => {
-    const fields: unknown[] = [withoutRepeats(names), instanceOf, sitelinks];
+    const fields: unknown[] = [packNames(names), instanceOf, sitelinks];
     if (Object.keys(traits).length > 0) fields.push(subclassOf, traits);
     else if (subclassOf.length > 0) fields.push(subclassOf);
     insert.run(id, JSON.stringify(fields).slice(1, -1));
@@ -91,7 +85,7 @@ export function* allItems(index: Sqlite): Generator<Item> {
   for (let last = -1, rows = select.all(last); rows.length > 0; rows = select.all(last)) {
     for (const row of JSON.parse(`[${rows.join()}]`) as Row[]) {
       const [id, names, instanceOf, sitelinks, subclassOf = [], traits = {}] = row;
-      yield { id, names: withRepeats(names), instanceOf, subclassOf, traits, sitelinks };
+      yield { id, names: unpackNames(names), instanceOf, subclassOf, traits, sitelinks };
       last = id;
     }
   }

@@ -1,5 +1,5 @@
 import { type PropertyClaims, truthyPropertyClaims } from 'wikibase-sdk';
-import type { Shape } from './prune-json.js';
+import type { Shape } from './partial-json.js';
 
 /** Occupation, manufacturer, developer and genre: they tell kinds of item apart where P31 does not. */
 const TRAITS = ['P106', 'P176', 'P178', 'P136'];
@@ -28,6 +28,14 @@ export interface DumpEntity {
 
 export const qid = (id: number): string => `Q${id}`;
 
+/** Any character but those of Latin, Cyrillic, Han and Hangul that NFC never changes. */
+const MAY_CHANGE = /[^\x20-\u02ff\u0400-\u0482\u4e00-\u9fff\uac00-\ud7a3]/;
+
+function nameOf({ value }: { value: string }): string {
+  if (typeof value !== 'string') throw new TypeError('a name is not a string');
+  return MAY_CHANGE.test(value) ? value.normalize() : value;
+}
+
 /** Only the best rank counts, as in the query service. Old records have `numeric-id` alone, and some snaks no value. */
 function targetsOf(claims: PropertyClaims | undefined): number[] {
   if (!claims) return [];
@@ -46,10 +54,12 @@ export function itemOf(
   if (!/^Q[1-9]\d*$/.test(id)) return undefined;
   const names: Item['names'] = {};
   for (const code of codes) {
-    const [label, others] = [labels?.[code], aliases?.[code]];
+    const label = labels?.[code];
+    const others = aliases?.[code];
     if (!label && !others?.length) continue;
-    // normalize() also fails on a name that is no string.
-    names[code] = [label ? label.value.normalize() : null, ...(others ?? []).map(({ value }) => value.normalize())];
+    const own: Names = [label ? nameOf(label) : null];
+    for (const other of others ?? []) own.push(nameOf(other));
+    names[code] = own;
   }
   const subclassOf = targetsOf(claims?.P279);
   if (subclassOf.length === 0 && Object.keys(names).length === 0) return undefined;

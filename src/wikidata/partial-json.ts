@@ -10,7 +10,14 @@ export type Shape = 'all' | 'count' | [Shape] | { [key: string]: Shape };
 interface Plan {
   count: boolean;
   element: Plan | undefined;
-  members: Map<number, { key: Buffer; plan: Plan }> | undefined;
+  members: Map<number, Member> | undefined;
+}
+
+interface Member {
+  name: string;
+  /** The name as JSON has it, in its quotes. */
+  key: Buffer;
+  plan: Plan;
 }
 
 const [TAB, LINE_FEED, RETURN, SPACE] = [0x09, 0x0a, 0x0d, 0x20];
@@ -20,6 +27,7 @@ const [PLUS, MINUS, POINT, ZERO, NINE, E, CAPITAL_E] = [0x2b, 0x2d, 0x2e, 0x30, 
 
 const CAPACITY = 8 * 2 ** 20;
 const PADDING = 8;
+const FEW_MEMBERS = 5;
 const WORDS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
 const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 const HEX_DIGITS = new Set(Buffer.from('0123456789abcdefABCDEF'));
@@ -28,8 +36,9 @@ const GIVE_UP = new Error('left to JSON.parse');
 // Each text is copied here and followed by zeros, which end every loop, so that none has to watch for the end.
 const input = Buffer.allocUnsafeSlow(CAPACITY + PADDING);
 const words = new DataView(input.buffer);
-const output = Buffer.allocUnsafeSlow(CAPACITY);
-let written = 0;
+/** The value that a `keep` function has just read. */
+let kept: unknown;
+let escapes = 0;
 
 // The functions below take a place in `input`, and return the place after what they have read.
 
@@ -40,6 +49,7 @@ function skipSpace(at: number): number {
 }
 
 function skipEscape(at: number): number {
+  escapes++;
   if (ESCAPES.has(input[at + 1]!)) return at + 2;
   if (input[at + 1] !== U) throw GIVE_UP;
   for (let digit = 2; digit < 6; digit++) if (!HEX_DIGITS.has(input[at + digit]!)) throw GIVE_UP;
@@ -136,65 +146,59 @@ function hashKey(bytes: Buffer, start: number, end: number): number {
   return hash;
 }
 
-function copy(start: number, end: number): number {
-  let to = written;
-  for (let at = start; at < end; at++) output[to++] = input[at]!;
-  written = to;
-  return end;
-}
-
-/** Ends an object or an array, each of whose parts was written with a comma after it. */
-function close(at: number, bracket: number): number {
-  if (output[written - 1] === COMMA) written--;
-  output[written++] = bracket;
-  return find(at, bracket) + 1;
-}
-
-function keepMembers(at: number, members: NonNullable<Plan['members']>): number {
-  at = skipSpace(copy(at, at + 1));
+function keepMembers(at: number, members: Map<number, Member>): number {
+  // With no prototype it is a hash table. Otherwise V8 would make a hidden class for each new order of keys.
+  const object = (members.size > FEW_MEMBERS ? Object.create(null) : {}) as Record<string, unknown>;
+  at = skipSpace(at + 1);
   for (let more = input[at] !== CLOSE_OBJECT; more; ) {
     const start = find(at, QUOTE);
     const end = skipString(start);
     const member = members.get(hashKey(input, start, end));
     at = find(end, COLON) + 1;
     if (member && holds(start, member.key)) {
-      copy(start, at);
       at = keep(at, member.plan);
-      output[written++] = COMMA;
+      object[member.name] = kept;
     } else at = skipValue(at);
     at = skipSpace(at);
     if ((more = input[at] === COMMA)) at++;
   }
-  return close(at, CLOSE_OBJECT);
+  kept = object;
+  return find(at, CLOSE_OBJECT) + 1;
 }
 
 function keepElements(at: number, element: Plan): number {
-  at = skipSpace(copy(at, at + 1));
+  const array: unknown[] = [];
+  at = skipSpace(at + 1);
   for (let more = input[at] !== CLOSE_ARRAY; more; ) {
     at = skipSpace(keep(at, element));
-    output[written++] = COMMA;
+    array.push(kept);
     if ((more = input[at] === COMMA)) at++;
   }
-  return close(at, CLOSE_ARRAY);
+  kept = array;
+  return find(at, CLOSE_ARRAY) + 1;
 }
 
 function keepCount(at: number): number {
   const hashes = new Set<number>();
-  output[written++] = OPEN_ARRAY;
   at = skipSpace(at + 1);
   for (let more = input[at] !== CLOSE_OBJECT; more; ) {
     const start = find(at, QUOTE);
     const end = skipString(start);
     // A key that comes twice counts once.
     if (hashes.size === hashes.add(hashKey(input, start, end)).size) throw GIVE_UP;
-    output[written++] = ZERO;
-    output[written++] = COMMA;
     at = skipSpace(skipValue(find(end, COLON) + 1));
     if ((more = input[at] === COMMA)) at++;
   }
-  if (hashes.size > 0) written--;
-  output[written++] = CLOSE_ARRAY;
+  kept = Array<number>(hashes.size).fill(0);
   return find(at, CLOSE_OBJECT) + 1;
+}
+
+function keepWhole(start: number): number {
+  escapes = 0;
+  const end = skipValue(start);
+  const isPlainString = input[start] === QUOTE && escapes === 0;
+  kept = isPlainString ? input.toString('utf8', start + 1, end - 1) : JSON.parse(input.toString('utf8', start, end));
+  return end;
 }
 
 function keep(at: number, { count, element, members }: Plan): number {
@@ -202,7 +206,7 @@ function keep(at: number, { count, element, members }: Plan): number {
   if (byte === OPEN_OBJECT && members) return keepMembers(at, members);
   if (byte === OPEN_OBJECT && count) return keepCount(at);
   if (byte === OPEN_ARRAY && element) return keepElements(at, element);
-  return copy(at, skipValue(at));
+  return keepWhole(at);
 }
 
 function planOf(shape: Shape): Plan {
@@ -211,7 +215,7 @@ function planOf(shape: Shape): Plan {
   else if (typeof shape === 'object') {
     const members = Object.entries(shape).map(([name, part]) => {
       const key = Buffer.from(JSON.stringify(name));
-      return [hashKey(key, 0, key.length), { key, plan: planOf(part) }] as const;
+      return [hashKey(key, 0, key.length), { name, key, plan: planOf(part) }] as const;
     });
     // Should two keys share a hash, the object is kept whole.
     const byHash = new Map(members);
@@ -221,19 +225,18 @@ function planOf(shape: Shape): Plan {
 }
 
 /**
- * Makes a function that cuts a JSON text down to `shape`. It checks all of the text's syntax, but builds nothing, which
- * is where JSON.parse spends its time. It returns undefined for what is not JSON in UTF-8, and for the rare text that
- * is better parsed whole: one of over 8 MiB, a very deep one, or one with escaped or repeated keys.
+ * Makes a JSON parser that checks all of a text's syntax, but builds only the parts in `shape`: building is where
+ * JSON.parse spends its time. It returns undefined for what is not JSON in UTF-8, and for the rare text that it leaves
+ * to JSON.parse: one of over 8 MiB, a very deep one, or one with escaped or repeated keys.
  */
-export function jsonPruner(shape: Shape): (json: Buffer) => string | undefined {
+export function partialParser(shape: Shape): (json: Buffer) => unknown {
   const plan = planOf(shape);
   return (json) => {
     if (json.length > CAPACITY || !isUtf8(json)) return undefined;
     input.set(json);
     for (let place = 0; place < PADDING; place++) input[json.length + place] = 0;
-    written = 0;
     try {
-      return skipSpace(keep(0, plan)) === json.length ? output.toString('utf8', 0, written) : undefined;
+      return skipSpace(keep(0, plan)) === json.length ? kept : undefined;
     } catch (error) {
       if (error === GIVE_UP || error instanceof RangeError) return undefined;
       throw error;
