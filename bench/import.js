@@ -43,7 +43,7 @@ function writeDump(file, records, size) {
   append([Buffer.from('[\n')]);
   while (bytes < size) {
     const parts = [];
-    for (const end = Math.min(size, bytes + MEMBER_BYTES); bytes < end; ) {
+    for (const end = Math.min(size, bytes + MEMBER_BYTES); bytes < end;) {
       const [before, after] = records[entities % records.length];
       const line = [Buffer.from(entities > 0 ? ',\n' : ''), before, Buffer.from(String(++entities)), after];
       parts.push(...line);

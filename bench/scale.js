@@ -64,7 +64,8 @@ function* generateItems(size) {
       const fields = { subclassOf: [...new Set(types)].sort((a, b) => a - b) };
       yield kind === 'PROD' ? [item(id, kind, fields), kind] : [item(id, 'class', fields)];
     } else {
-      const instanceOf = kind === 'PER' && random() < 0.95 ? [classes.PER[0]] : [...new Set(types)].sort((a, b) => a - b);
+      const instanceOf =
+        kind === 'PER' && random() < 0.95 ? [classes.PER[0]] : [...new Set(types)].sort((a, b) => a - b);
       const traits = kind === 'PER' ? { P106: [popular(classes.OTHER.slice(0, OCCUPATIONS))] } : {};
       yield [item(id, kind === 'NOISE' ? popular(KINDS) : kind, { instanceOf, traits }), kind];
     }
@@ -75,7 +76,9 @@ function sentenceOf(name, kind, frame) {
   const isEntity = kind !== 'OTHER' && kind !== 'NOISE';
   const rows = (word) =>
     word === '_'
-      ? name.split(' ').map((token, place) => `${token.toLowerCase()} ${isEntity ? `${place ? 'I' : 'B'}-${kind}` : 'O'}`)
+      ? name
+          .split(' ')
+          .map((token, place) => `${token.toLowerCase()} ${isEntity ? `${place ? 'I' : 'B'}-${kind}` : 'O'}`)
       : `${word} O`;
   return `${frame.split(' ').flatMap(rows).join('\n')}\n\n`;
 }
@@ -122,6 +125,8 @@ await withScratch(async (folder) => {
     ]),
   ]);
   const times = (key) => (runs[1][key] / runs[0][key]).toFixed(1);
-  print(`${times('size')} times the items take ${times('seconds')} times the time and ${times('peakMiB')} times the memory`);
+  print(
+    `${times('size')} times the items take ${times('seconds')} times the time and ${times('peakMiB')} times the memory`,
+  );
   print('target for 20 million items: under 4096 MiB, and at most 12 times the time of 2 million');
 });

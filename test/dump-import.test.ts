@@ -87,7 +87,7 @@ function largeDump() {
     utimesSync(dump, 1, 1);
   };
   save(LARGE);
-  return { dump, spoilStart: () => save(LARGE.replace(':', ';')) };
+  return { dump, save, spoilStart: () => save(LARGE.replace(':', ';')) };
 }
 
 test('an interrupted import goes on from its last commit, even after a wrong file was given', async () => {
@@ -96,6 +96,14 @@ test('an interrupted import goes on from its last commit, even after a wrong fil
   await expect(importDump({ ...context, onProgress }, dump, ['en'])).rejects.toThrow('interrupted');
   expect(describeIndex(context.home)).toBeUndefined();
   await expect(importDump(context, fileWith('not a dump'), ['en'])).rejects.toThrow(InputError);
+  spoilStart();
+  expect(await importDump(context, dump, ['en'])).toMatchObject({ read: 70_000, kept: 70_000 });
+});
+
+test('an error in the dump keeps what was committed', async () => {
+  const [context, { dump, save, spoilStart }] = [newContext(), largeDump()];
+  save(LARGE.replace(/]\n$/, '?\n'));
+  await expect(importDump(context, dump, ['en'])).rejects.toThrow(/dump:70002: /);
   spoilStart();
   expect(await importDump(context, dump, ['en'])).toMatchObject({ read: 70_000, kept: 70_000 });
 });
@@ -110,8 +118,7 @@ test('a disk that fills up keeps what was committed', async () => {
   const [context, { dump, spoilStart }] = [newContext(), largeDump()];
   const onProgress = ({ note }) => {
     // SQLite reports this limit as it does a full disk. It is raised to the pages in use.
-    if (entitiesIn(note) > 60_000)
-      createIndex.mock.results.at(-1).value.pragma('max_page_count = 1');
+    if (entitiesIn(note) > 60_000) createIndex.mock.results.at(-1).value.pragma('max_page_count = 1');
   };
   await expect(importDump({ ...context, onProgress }, dump, ['en'])).rejects.toThrow(
     /index: the disk filled up .*\n.*make room.*goes on from its last commit/,

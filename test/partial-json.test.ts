@@ -92,7 +92,9 @@ test('an entity gives the item that JSON.parse gives, however it is written', ()
 
 test('a line that is cut off or has a wrong byte is taken only if JSON.parse takes it', () => {
   const skipAll = partialParser({});
-  const line = Buffer.from('{"a":[-0.5e+10,12E-1,0,true,false,null,{},[ ],{ "b" : "é\\u00e9\\n\\"\\\\" }],"c":{"d":[[1]]}}');
+  const line = Buffer.from(
+    '{"a":[-0.5e+10,12E-1,0,true,false,null,{},[ ],{ "b" : "é\\u00e9\\n\\"\\\\" }],"c":{"d":[[1]]}}',
+  );
   const changes = [...line.keys()].flatMap((place) => {
     const [before, rest] = [line.subarray(0, place), line.subarray(place)];
     const bytes = [...Buffer.from('{}[]":,\\ \t\0\x1f\x7f!/01.+-eEugé')].map((byte) => Buffer.of(byte));

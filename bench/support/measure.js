@@ -11,11 +11,18 @@ import { packageFile } from '../../dist/src/platform/home.js';
 
 export const WIKIGAIN = packageFile('bin/wikigain');
 
-/** Loaded into the measured process, which reports on itself through a fourth pipe as it exits. */
+/**
+ * Loaded into the measured process, which reports on itself through a fourth pipe as it exits.
+ * On Linux, maxRSS starts from the parent's, so the peak is read from /proc.
+ */
 const REPORTER = `data:text/javascript,${encodeURIComponent(`
-  import { writeSync } from 'node:fs';
+  import { readFileSync, writeSync } from 'node:fs';
   import { isMainThread } from 'node:worker_threads';
-  if (isMainThread) process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));`)}`;
+  if (isMainThread) process.on('exit', () => {
+    const usage = process.resourceUsage();
+    if (process.platform === 'linux') usage.maxRSS = parseInt(readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1]);
+    writeSync(3, JSON.stringify(usage));
+  });`)}`;
 
 /**
  * Runs Node with `args`, and returns its wall and CPU seconds, its peak resident memory and what it printed.

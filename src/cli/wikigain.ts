@@ -9,6 +9,12 @@ import { addWikidataCommands } from './wikidata-commands.js';
 
 const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
 const program = createProgram('wikigain').description(description).version(version);
-for (const addCommands of [addServiceCommands, addWikidataCommands, addGazetteerCommands, addModelCommands, addCorpusCommands])
+for (const addCommands of [
+  addServiceCommands,
+  addWikidataCommands,
+  addGazetteerCommands,
+  addModelCommands,
+  addCorpusCommands,
+])
   addCommands(program);
 await runProgram(program);

@@ -53,7 +53,9 @@ function packNames(names: Item['names']): StoredNames {
   const lists = Object.values(names);
   return Object.keys(names).map((code, place) => {
     const own = lists[place]!;
-    const first = lists.findIndex((other) => other.length === own.length && other.every((name, at) => name === own[at]));
+    const first = lists.findIndex(
+      (other) => other.length === own.length && other.every((name, at) => name === own[at]),
+    );
     return first === place ? [code, ...own] : [code, first];
   });
 }

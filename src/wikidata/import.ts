@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { StepContext } from '../platform/artifacts.js';
-import { InputError } from '../platform/errors.js';
 import { hashValue, requireFile } from '../platform/files.js';
 import { STANDARD_INPUT } from '../platform/lines.js';
 import { withLock } from '../platform/lock.js';
@@ -38,7 +37,7 @@ async function fill(
   dump: OpenDump,
   fresh: IndexAbout,
   onProgress: OnProgress,
-  beforeCommit: () => Promise<unknown>,
+  onCommit: () => Promise<void>,
 ): Promise<IndexAbout> {
   const index = createIndex(file);
   try {
@@ -46,7 +45,8 @@ async function fill(
     const about = readAbout<IndexAbout>(index) ?? fresh;
     const [write, codes] = [itemWriter(index), [...new Set(about.languages.flatMap(nameCodes))]];
     const commit = async (): Promise<void> => {
-      await beforeCommit();
+      // First, as this may free the room that the commit needs.
+      await onCommit();
       writeAbout(index, about);
       index.exec('COMMIT; BEGIN');
     };
@@ -84,14 +84,18 @@ async function replaceIndex(
 
   // Another dump's unfinished work is dropped only once this one has proved readable: a wrong path must not cost hours.
   const others = unfinished.filter((other) => !other.startsWith(file));
-  const dropOthers = (): Promise<unknown> => Promise.all(others.splice(0).map((other) => rm(other, { force: true })));
+  let hasWork = unfinished.includes(file);
+  const onCommit = async (): Promise<void> => {
+    hasWork = true;
+    for (const other of others.splice(0)) await rm(other, { force: true });
+  };
   try {
-    const about = await fill(file, dump, fresh, onProgress, dropOthers);
+    const about = await fill(file, dump, fresh, onProgress, onCommit);
     await rename(file, indexFile(home));
     return about;
   } catch (error) {
-    // A mended dump is another dump, and so is every pipe.
-    const resumable = dump.size !== undefined && !(error instanceof InputError);
+    // Work is kept even when the dump looks damaged: its unpacker may only have run out of memory.
+    const resumable = hasWork && dump.size !== undefined;
     if (!resumable) await rm(file, { force: true });
     throw blameFullDisk(error, folder, resumable);
   }

@@ -63,14 +63,14 @@ export function itemOf(
   }
   const subclassOf = targetsOf(claims?.P279);
   if (subclassOf.length === 0 && Object.keys(names).length === 0) return undefined;
+  const traits: Item['traits'] = {};
+  for (const property of TRAITS) if (claims?.[property]) traits[property] = targetsOf(claims[property]);
   return {
     id: Number(id.slice(1)),
     names,
     instanceOf: targetsOf(claims?.P31),
     subclassOf,
-    traits: Object.fromEntries(
-      TRAITS.flatMap((property) => (claims?.[property] ? [[property, targetsOf(claims[property])]] : [])),
-    ),
+    traits,
     sitelinks: Object.keys(sitelinks ?? {}).length,
   };
 }

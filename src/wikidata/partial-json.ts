@@ -58,7 +58,7 @@ function skipEscape(at: number): number {
 
 /** Most of a dump is strings, so this tests four bytes at once for a quote, a control character or a backslash. */
 function skipString(at: number): number {
-  for (at++; ; ) {
+  for (at++; ;) {
     const word = words.getInt32(at, true);
     // Each subtraction sets the top bit of a byte that was smaller. The first XOR puts the quote next to the controls.
     const found = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
@@ -75,7 +75,7 @@ function skipString(at: number): number {
 
 function skipDigits(start: number): number {
   let at = start;
-  for (let byte = input[at]!; byte >= ZERO && byte <= NINE; ) byte = input[++at]!;
+  for (let byte = input[at]!; byte >= ZERO && byte <= NINE;) byte = input[++at]!;
   if (at === start) throw GIVE_UP;
   return at;
 }
@@ -150,7 +150,7 @@ function keepMembers(at: number, members: Map<number, Member>): number {
   // With no prototype it is a hash table. Otherwise V8 would make a hidden class for each new order of keys.
   const object = (members.size > FEW_MEMBERS ? Object.create(null) : {}) as Record<string, unknown>;
   at = skipSpace(at + 1);
-  for (let more = input[at] !== CLOSE_OBJECT; more; ) {
+  for (let more = input[at] !== CLOSE_OBJECT; more;) {
     const start = find(at, QUOTE);
     const end = skipString(start);
     const member = members.get(hashKey(input, start, end));
@@ -169,7 +169,7 @@ function keepMembers(at: number, members: Map<number, Member>): number {
 function keepElements(at: number, element: Plan): number {
   const array: unknown[] = [];
   at = skipSpace(at + 1);
-  for (let more = input[at] !== CLOSE_ARRAY; more; ) {
+  for (let more = input[at] !== CLOSE_ARRAY; more;) {
     at = skipSpace(keep(at, element));
     array.push(kept);
     if ((more = input[at] === COMMA)) at++;
@@ -181,7 +181,7 @@ function keepElements(at: number, element: Plan): number {
 function keepCount(at: number): number {
   const hashes = new Set<number>();
   at = skipSpace(at + 1);
-  for (let more = input[at] !== CLOSE_OBJECT; more; ) {
+  for (let more = input[at] !== CLOSE_OBJECT; more;) {
     const start = find(at, QUOTE);
     const end = skipString(start);
     // A key that comes twice counts once.

@@ -112,7 +112,7 @@ export async function withDump<T>(dump: string, work: (opened: OpenDump) => Prom
   const source = openBytes(dump)[Symbol.asyncIterator]();
   const stats = dump === STANDARD_INPUT ? undefined : statSync(dump);
   let head: Buffer = Buffer.alloc(0);
-  for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done; ) {
+  for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done;) {
     head = Buffer.concat([head, next.value]);
   }
   const packing = MAGIC.find(([, magic]) => magic.test(head.toString('hex', 0, MAGIC_LENGTH)))?.[0] ?? 'plain';
