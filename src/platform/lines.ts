@@ -17,10 +17,10 @@ export function displayName(file: string): string {
   return file === STANDARD_INPUT ? 'standard input' : file;
 }
 
-export function openBytes(file: string): AsyncIterable<Buffer> {
+export function openBytes(file: string, chunkSize = MIB / 4): AsyncIterable<Buffer> {
   if (file === STANDARD_INPUT) return process.stdin;
   requireFile(file);
-  return createReadStream(file, { highWaterMark: MIB / 4 });
+  return createReadStream(file, { highWaterMark: chunkSize });
 }
 
 /** Cuts a byte stream at line feeds, and yields each chunk's lines together: an await a line is slow. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError, messageOf } from '../platform/errors.js';
 import { decodeLine, splitLines } from '../platform/lines.js';
 import type { OnProgress } from '../platform/progress.js';
@@ -8,6 +9,8 @@ import { DamagedArchive, type OpenDump } from './unpack.js';
 
 /** Wikidata's largest items are about 5 MiB. */
 const LINE_LIMIT = 64 * 2 ** 20;
+/** zlib's thread and an unpacker's pipe stand idle until the event loop gives them more work. */
+const BYTES_PER_TURN = 2 ** 18;
 const FORMAT_FIX = 'give a Wikidata JSON dump: "[", then one entity a line, then "]"';
 const CUT_OFF_FIX = 'download the dump again, and compare its checksum';
 const [OPEN_BRACE, COMMA, RETURN] = Buffer.from('{,\r');
@@ -55,13 +58,17 @@ export async function* readDump(
   onProgress: OnProgress,
 ): AsyncGenerator<DumpPart> {
   const parse = entityParser(codes, file);
-  let [line, read] = [0, 0];
+  let [line, read, sinceTurn] = [0, 0, 0];
   let bracket: 'none' | 'open' | 'closed' = 'none';
   try {
     for await (const lines of splitLines(bytes, file, LINE_LIMIT)) {
       const items: Item[] = [];
       for (const own of lines) {
         line++;
+        if ((sinceTurn += own.length) > BYTES_PER_TURN) {
+          await nextTurn();
+          sinceTurn = 0;
+        }
         const text = own[0] === OPEN_BRACE ? '{' : decodeLine(own, file, line).trim();
         if (!text) continue;
         if (bracket === 'closed')

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { codeOf, Failure, InputError, messageOf } from '../platform/errors.js';
 import { displayName, openBytes, STANDARD_INPUT } from '../platform/lines.js';
@@ -96,20 +95,14 @@ async function* readAhead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
       errors.push(error);
     }
   }
-  for await (const chunk of Readable.from(sound(), { highWaterMark: 8 }) as AsyncIterable<Buffer>) {
-    for (let start = 0; start < chunk.length; start += MIB / 4) {
-      yield chunk.subarray(start, start + MIB / 4);
-      // zlib's thread and a program's pipe are given more work only by the event loop.
-      await nextTurn();
-    }
-  }
+  yield* Readable.from(sound(), { highWaterMark: 4 });
   if (errors.length > 0) throw errors[0];
 }
 
 /** Opens a file or standard input for `work`, and unpacks it as its first bytes call for. */
 export async function withDump<T>(dump: string, work: (opened: OpenDump) => Promise<T>): Promise<T> {
   const file = displayName(dump);
-  const source = openBytes(dump)[Symbol.asyncIterator]();
+  const source = openBytes(dump, MIB)[Symbol.asyncIterator]();
   const stats = dump === STANDARD_INPUT ? undefined : statSync(dump);
   let head: Buffer = Buffer.alloc(0);
   for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done;) {
