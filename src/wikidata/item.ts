@@ -1,4 +1,5 @@
 import { type PropertyClaims, truthyPropertyClaims } from 'wikibase-sdk';
+import type { Shape } from './partial-json.js';
 
 /** Occupation, manufacturer, developer and genre: they tell kinds of item apart where P31 does not. */
 const TRAITS = ['P106', 'P176', 'P178', 'P136'];
@@ -27,6 +28,14 @@ export interface DumpEntity {
 
 export const qid = (id: number): string => `Q${id}`;
 
+/** Any character but those of Latin, Cyrillic, Han and Hangul that NFC never changes. */
+const MAY_CHANGE = /[^\x20-\u02ff\u0400-\u0482\u4e00-\u9fff\uac00-\ud7a3]/;
+
+function nameOf({ value }: { value: string }): string {
+  if (typeof value !== 'string') throw new TypeError('a name is not a string');
+  return MAY_CHANGE.test(value) ? value.normalize() : value;
+}
+
 /** Only the best rank counts, as in the query service. Old records have `numeric-id` alone, and some snaks no value. */
 function targetsOf(claims: PropertyClaims | undefined): number[] {
   if (!claims) return [];
@@ -45,21 +54,36 @@ export function itemOf(
   if (!/^Q[1-9]\d*$/.test(id)) return undefined;
   const names: Item['names'] = {};
   for (const code of codes) {
-    const [label, others] = [labels?.[code], aliases?.[code]];
+    const label = labels?.[code];
+    const others = aliases?.[code];
     if (!label && !others?.length) continue;
-    // normalize() also fails on a name that is no string.
-    names[code] = [label ? label.value.normalize() : null, ...(others ?? []).map(({ value }) => value.normalize())];
+    const own: Names = [label ? nameOf(label) : null];
+    for (const other of others ?? []) own.push(nameOf(other));
+    names[code] = own;
   }
   const subclassOf = targetsOf(claims?.P279);
   if (subclassOf.length === 0 && Object.keys(names).length === 0) return undefined;
+  const traits: Item['traits'] = {};
+  for (const property of TRAITS) if (claims?.[property]) traits[property] = targetsOf(claims[property]);
   return {
     id: Number(id.slice(1)),
     names,
     instanceOf: targetsOf(claims?.P31),
     subclassOf,
-    traits: Object.fromEntries(
-      TRAITS.flatMap((property) => (claims?.[property] ? [[property, targetsOf(claims[property])]] : [])),
-    ),
+    traits,
     sitelinks: Object.keys(sitelinks ?? {}).length,
+  };
+}
+
+/** All that `itemOf` reads of an entity. */
+export function itemShape(codes: readonly string[]): Shape {
+  const each = (keys: readonly string[], shape: Shape): Shape => Object.fromEntries(keys.map((key) => [key, shape]));
+  const statement: Shape = { rank: 'all', mainsnak: { datavalue: { value: { 'numeric-id': 'all', id: 'all' } } } };
+  return {
+    id: 'all',
+    labels: each(codes, { value: 'all' }),
+    aliases: each(codes, [{ value: 'all' }]),
+    claims: each(['P31', 'P279', ...TRAITS], [statement]),
+    sitelinks: 'count',
   };
 }
