@@ -12,7 +12,7 @@ import { ancestryFrom } from './class-graph.js';
 import { type Denoiser, denoiserFor, NOISE_CLASS_RULE } from './denoise.js';
 import { Mapping } from './mapping.js';
 import { formatMapping, mappedClasses, MAPPING_FILE } from './mapping-file.js';
-import { loadPriors } from './priors.js';
+import { DEFAULT_LABELS, loadPriors } from './priors.js';
 import type { GazetteerSettings } from './settings.js';
 import { type GazetteerSummary, GazetteerWriter, type Listing } from './store.js';
 import { usageOf } from './usage.js';
@@ -22,7 +22,7 @@ const TYPICAL_CHANCE = 0.5;
 
 export interface GazetteerRequest {
   lang: string;
-  train: string;
+  train?: string;
   extract: Artifact<ExtractSummary>;
   settings: GazetteerSettings;
 }
@@ -63,8 +63,8 @@ export async function buildGazetteer(
   context: StepContext,
   { lang, train, extract: source, settings }: GazetteerRequest,
 ): Promise<Artifact<GazetteerSummary>> {
-  const sentences = (await readTrainingCorpus(train)).filter((sentence) => !isGenerated(sentence));
-  const labels = labelsOf(sentences);
+  const sentences = (train ? await readTrainingCorpus(train) : []).filter((sentence) => !isGenerated(sentence));
+  const labels = train ? labelsOf(sentences) : DEFAULT_LABELS;
   const priors = loadPriors(labels);
   const inputs = {
     lang,

@@ -32,7 +32,7 @@ export function denoiserFor(sentences: readonly Sentence[], usages: ReadonlyMap<
   const rules: [string, (key: string) => boolean][] = [
     ['no letters', (key) => !/\p{L}/u.test(key)],
     ['one character', (key) => /^.$/su.test(key)],
-    ['wrong script', (key) => !scripts.has(scriptOf(key))],
+    ['wrong script', (key) => scripts.size > 0 && !scripts.has(scriptOf(key))],
     ['ordinary word', (key) => isOrdinary(usages.get(key))],
   ];
   return ({ key }) => rules.find(([, drops]) => drops(key))?.[0];

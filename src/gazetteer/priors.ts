@@ -6,6 +6,9 @@ import { packageFile } from '../platform/home.js';
 export const ROLES = ['instances', 'subclasses'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** The labels of a gazetteer that has no corpus. */
+export const DEFAULT_LABELS = ['CORP', 'CW', 'GRP', 'LOC', 'PER', 'PROD'];
+
 export interface Priors {
   /** Classes whose items are expected to have a label, before the corpus has had its say. */
   classes: { role: Role; id: number; label: string }[];
