@@ -19,6 +19,7 @@ export function createActivities(home: string, planBuild: (request: unknown) => 
         .catch((error: unknown) => Promise.reject(toTemporal(error))),
     prepareCorpus: activity('prepareCorpus'),
     importDump: activity('importDump'),
+    crawlWikidata: activity('crawlWikidata'),
     extractLanguage: activity('extractLanguage'),
     buildGazetteer: activity('buildGazetteer'),
     measureCoverage: activity('measureCoverage'),

@@ -10,20 +10,31 @@ import type { Artifact, StepContext } from '../src/platform/artifacts.js';
 import { extractLanguage } from '../src/wikidata/extract.js';
 import { importDump } from '../src/wikidata/import.js';
 import type { BuildPlan } from '../workflows/contract.js';
+import { crawlWikidata } from './crawl.js';
 import { publishResult } from './result.js';
 
 type Gazetteer = Artifact<GazetteerSummary>;
 
+interface Corpus {
+  train?: string;
+  dev?: string;
+  warnings: string[];
+}
+
 /** The work behind each activity. Each takes references and returns one. */
 export const steps = {
-  async prepareCorpus(context: StepContext, { train, dev, test, seed }: BuildPlan) {
+  async prepareCorpus(context: StepContext, { train, dev, test, seed }: BuildPlan): Promise<Corpus> {
     context.onProgress({ task: 'checking the corpus' });
     for (const file of test) await readTaggedCorpus(file);
-    return prepareSplits(context, train, dev, seed);
+    if (train !== undefined) return prepareSplits(context, train, dev, seed);
+    if (dev !== undefined) await readTaggedCorpus(dev);
+    return { dev, warnings: ['there is no training corpus, so the labels and their classes are the priors alone'] };
   },
 
   importDump: (context: StepContext, { dump, languages }: { dump: string; languages: string[] }) =>
     importDump(context, dump, languages),
+
+  crawlWikidata,
 
   extractLanguage,
 

@@ -5,6 +5,8 @@ import type { GazetteerSummary } from '../src/gazetteer/store.js';
 import type { TrainingRecord } from '../src/model/card.js';
 import type { Scoring } from '../src/model/scoring.js';
 import type { PresetName, TrainingSettings } from '../src/model/settings.js';
+import type { LiveSummary } from '../src/wikidata/live/crawl.js';
+import type { LiveSettings } from '../src/wikidata/settings.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;
 export const BUILD_LANG = 'build-lang';
@@ -25,9 +27,10 @@ export interface BuildRequest {
 }
 
 /** A request with every gap filled. It is made once, so a running build is safe from edits to the settings. */
-export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'dev' | 'dump' | 'until'> {
-  train: string;
+export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'dump' | 'until'> {
   test: string[];
+  /** Set if the names come from live Wikidata. */
+  live?: LiveSettings;
   /** Those that the entity index should keep. */
   languages: string[];
   gazetteer: GazetteerSettings;
@@ -45,8 +48,10 @@ export interface StepRecord {
 /** The result of `build-lang`. What `until` left unmade is null. */
 export interface BuildResult {
   gazetteer: GazetteerSummary & { version: string; path: string };
-  /** Of the dev set, as are `scores` and `lookUp`. */
-  coverage: Coverage;
+  /** Null unless the names came from live Wikidata. */
+  live: LiveSummary | null;
+  /** Of the dev set, as are `scores` and `lookUp`. Null if there is no corpus. */
+  coverage: Coverage | null;
   data: { path: string; sentences: number; generated: number } | null;
   /** The model's folder. */
   model: string | null;

@@ -34,7 +34,7 @@ export function withBuildOptions(command: Command): Command {
     .option('--test <files...>', 'more corpora to score on', (file, files: string[] = []) => [...files, resolve(file)])
     .option(
       '--dump <file>',
-      'a Wikidata JSON dump (default: the one in the home folder, else the entity index as it is)',
+      'a Wikidata JSON dump (default: the one in the home folder, else the entity index if it has the language, else live Wikidata)',
       wholePath,
     )
     .addOption(new Option('--until <stage>', 'stop after this stage').choices(STOPS));

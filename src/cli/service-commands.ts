@@ -13,7 +13,7 @@ import { formatTable, log, showProgress, warn } from './terminal.js';
 const INTERRUPTED = 130;
 
 function formatResult({ gazetteer, coverage, data, model, scores, lookUp, tests, report, steps }: BuildResult): string {
-  const corpora = [{ file: 'dev', coverage, scores, lookUp }, ...tests].map((own) => [
+  const corpora = [...(coverage ? [{ file: 'dev', coverage, scores, lookUp }] : []), ...tests].map((own) => [
     own.file,
     percent(own.coverage.coverage),
     percent(own.coverage.precision),
@@ -29,7 +29,7 @@ function formatResult({ gazetteer, coverage, data, model, scores, lookUp, tests,
   ];
   return [
     formatTable(steps.map(({ name, seconds, reused }) => [name, reused ? 'reused' : duration(seconds)])),
-    formatTable([['', 'coverage', 'precision', ...(scores ? ['macro-F1', 'by look-up'] : [])], ...corpora]),
+    ...(coverage ? [formatTable([['', 'coverage', 'precision', ...(scores ? ['macro-F1', 'by look-up'] : [])], ...corpora])] : []),
     formatTable(made, 2),
   ].join('\n\n');
 }

@@ -4,12 +4,14 @@ import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { ModelSummary } from '../model/build.js';
 import type { Scoring } from '../model/scoring.js';
 import type { Artifact } from '../platform/artifacts.js';
+import type { LiveSummary } from '../wikidata/live/crawl.js';
 
 /** What a build made. The last three are missing from one that was told to stop early. */
 export interface Findings {
-  /** The dev set, then each test set. Coverage and scores come in this order. */
+  /** The dev set, then each test set. Coverage and scores come in this order. Empty if there is no corpus. */
   files: string[];
   warnings: string[];
+  live?: LiveSummary;
   gazetteer: Artifact<GazetteerSummary>;
   coverage: Artifact<Coverage[]>;
   data?: Artifact<DataSummary>;

@@ -5,6 +5,7 @@ import { count, percent } from '../text/figures.js';
 import type { Findings } from './findings.js';
 import { coverageSection, dataSection, gazetteerSection } from './gazetteer-sections.js';
 import { type Html, html } from './html.js';
+import { liveSection } from './live-section.js';
 import { scoresSection, trainingSection } from './model-sections.js';
 import { STYLE } from './style.js';
 
@@ -14,16 +15,16 @@ export interface ReportSummary {
 }
 
 function headline({ gazetteer, coverage, scores }: Findings): Html {
-  const [covered, scored] = [coverage.summary[0]!, scores?.summary[0]];
+  const [covered, scored] = [coverage.summary[0], scores?.summary[0]];
   const tile = (figure: string, caption: string): Html => html`<div><b>${figure}</b>${caption}</div>`;
   return html`<div class="tiles">
     ${scored && [tile(scored.scores.macro.f1.toFixed(3), 'dev macro-F1'), tile(scored.lookUp.macro.f1.toFixed(3), 'by plain look-up')]}
-    ${tile(percent(covered.coverage), 'dev coverage')}${tile(percent(covered.precision), 'match precision')}${tile(count(gazetteer.summary.entries), 'gazetteer entries')}
+    ${covered && [tile(percent(covered.coverage), 'dev coverage'), tile(percent(covered.precision), 'match precision')]}${tile(count(gazetteer.summary.entries), 'gazetteer entries')}
   </div>`;
 }
 
 function page(findings: Findings): Html {
-  const { files, warnings, gazetteer, data, model, scores } = findings;
+  const { files, warnings, live, gazetteer, data, model, scores } = findings;
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -35,8 +36,8 @@ function page(findings: Findings): Html {
       <body>
         <h1>wikigain: ${gazetteer.summary.lang}</h1>
         ${headline(findings)} ${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
-        ${scores && scoresSection(files, scores.summary)} ${coverageSection(findings)} ${gazetteerSection(findings)}
-        ${data && dataSection(data.summary)} ${model && trainingSection(model)}
+        ${scores && scoresSection(files, scores.summary)} ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
+        ${live && liveSection(live)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}
       </body>
     </html>`;
 }

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../platform/errors.js';
 
-const OWN_FOLDERS = ['artifacts', 'current', 'index', 'locks', 'temporal', 'work'];
+const OWN_FOLDERS = ['artifacts', 'current', 'index', 'live', 'locks', 'temporal', 'work'];
 const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst))?$/;
 
 const statsOf = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
@@ -29,15 +29,19 @@ function corpusIn(folder: string, name: string): string | undefined {
 }
 
 /** `corpora/<lang>_train.conll`, or the same file in a folder that was copied whole into `corpora/` or the home. */
-export function requireTrainingCorpus(home: string, lang: string): string {
+export function findTrainingCorpus(home: string, lang: string): string | undefined {
   const [corpora, name] = [join(home, 'corpora'), `${lang}_train`];
   const elsewhere = [home, ...entriesOf(home), ...entriesOf(corpora)]
     .filter((folder) => !OWN_FOLDERS.some((own) => folder === join(home, own)))
     .flatMap((folder) => corpusIn(folder, name) ?? []);
-  const found = corpusIn(corpora, name) ?? theOnly(elsewhere, home, `${name} corpus`, '--train');
+  return corpusIn(corpora, name) ?? theOnly(elsewhere, home, `${name} corpus`, '--train');
+}
+
+export function requireTrainingCorpus(home: string, lang: string): string {
+  const found = findTrainingCorpus(home, lang);
   if (found) return found;
   throw new InputError({
-    file: join(corpora, `${name}.conll`),
+    file: join(home, 'corpora', `${lang}_train.conll`),
     cause: 'no such file',
     fix: 'put the training corpus there, or name it with --train',
   });
@@ -49,8 +53,8 @@ export function devBeside(train: string): string | undefined {
   return dev !== train && statsOf(dev) ? dev : undefined;
 }
 
-export function findDev(home: string, lang: string, train: string): string | undefined {
-  return devBeside(train) ?? corpusIn(join(home, 'corpora'), `${lang}_dev`);
+export function findDev(home: string, lang: string, train: string | undefined): string | undefined {
+  return (train && devBeside(train)) ?? corpusIn(join(home, 'corpora'), `${lang}_dev`);
 }
 
 /** A packed dump in the home folder, or any dump in its `wikidata/` or `dumps/`. */

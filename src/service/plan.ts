@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { type BuildPlan, type BuildRequest, STOPS } from '../../workflows/contract.js';
 import { checkEncoder, isFolder } from '../model/hub.js';
@@ -7,8 +7,9 @@ import { PRESET_NAMES, PRESETS, type TrainingSettings } from '../model/settings.
 import { InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 import { checkLanguage } from '../text/languages.js';
-import { requireIndexed } from '../wikidata/extract.js';
-import { findDev, findDump, requireTrainingCorpus } from './home-files.js';
+import { describeIndex } from '../wikidata/entity-index.js';
+import type { LiveSettings } from '../wikidata/settings.js';
+import { findDev, findDump, findTrainingCorpus, requireTrainingCorpus } from './home-files.js';
 import { readSettings, type Settings } from './settings.js';
 
 const path = z.string().min(1);
@@ -57,6 +58,20 @@ function lastingFile(home: string, name: string): string {
   });
 }
 
+/** Undefined if a dump has filled the index with this language, and so Wikidata need not be asked. */
+function liveSettingsFor(home: string, lang: string, { wikidata }: Settings): LiveSettings | undefined {
+  const indexed = describeIndex(home)?.languages;
+  if (indexed?.includes(lang)) return undefined;
+  const { dump, languages, contact, ...live } = wikidata;
+  if (contact) return { ...live, contact };
+  const lack = indexed ? `the entity index has no names in ${lang}` : 'no entity index yet';
+  throw new InputError({
+    file: join(home, 'wikigain.yaml'),
+    cause: `there is no dump and ${lack}, and live Wikidata must be told how to reach you`,
+    fix: 'add "wikidata: {contact: YOUR EMAIL ADDRESS}" to this file, or give a Wikidata JSON dump with --dump',
+  });
+}
+
 /** Fills a request's gaps from the home folder, and checks all that can be checked at once. */
 export function planBuild(home: string, input: unknown): BuildPlan {
   const { data: request, error } = requestSchema.safeParse(input);
@@ -68,7 +83,9 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     });
   }
   const [lang, settings] = [checkLanguage(request.lang), readSettings(home)];
-  const train = lastingFile(home, request.train ?? requireTrainingCorpus(home, lang));
+  // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
+  const corpus = request.train ?? (request.until === 'gazetteer' ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
+  const train = corpus && lastingFile(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);
   const dump = request.dump ?? settings.wikidata.dump ?? findDump(home);
   const plan: BuildPlan = {
@@ -83,6 +100,7 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     seed: request.seed ?? settings.seed,
     until: request.until,
   };
-  if (!dump) requireIndexed(home, lang);
-  return plan;
+  if (!train && !dev && plan.test.length > 0)
+    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
+  return dump ? plan : { ...plan, live: liveSettingsFor(home, lang, settings) };
 }

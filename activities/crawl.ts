@@ -1,0 +1,32 @@
+import { readTrainingCorpus } from '../src/corpus/files.js';
+import { isGenerated } from '../src/corpus/held-out.js';
+import { mentionsOf } from '../src/corpus/sentence.js';
+import type { GazetteerSettings } from '../src/gazetteer/settings.js';
+import { wantedClasses } from '../src/gazetteer/wanted-classes.js';
+import type { StepContext } from '../src/platform/artifacts.js';
+import { crawl, type Crawled } from '../src/wikidata/live/crawl.js';
+import type { LiveSettings } from '../src/wikidata/settings.js';
+
+export interface CrawlTurn {
+  lang: string;
+  train: string | undefined;
+  live: LiveSettings;
+  gazetteer: GazetteerSettings;
+  isFirstTurn: boolean;
+  seconds: number;
+}
+
+/** Joins the live source to the corpus and the mapping, which lie above it. */
+export async function crawlWikidata(
+  context: StepContext,
+  { train, live, gazetteer, ...turn }: CrawlTurn,
+): Promise<Crawled | undefined> {
+  const sentences = train ? (await readTrainingCorpus(train)).filter((own) => !isGenerated(own)) : undefined;
+  return crawl(context, {
+    ...turn,
+    settings: live,
+    texts: (sentences ?? []).map((sentence) => ({ tokens: sentence.tokens, mentions: mentionsOf(sentence) })),
+    choose: (extract, classes) => wantedClasses(extract.path, classes, sentences, gazetteer),
+    inputs: gazetteer,
+  });
+}
