@@ -53,7 +53,7 @@ export class CrawlState {
   private readonly sql = memoized((text: string): Statement<unknown[], unknown> => this.index.prepare(text));
 
   constructor(file: string, lang: string, private readonly cache: Pick<Cache, 'oldest'>) {
-    this.index = createIndex(file).exec(SCHEMA);
+    this.index = createIndex(file).exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
     this.write = itemWriter(this.index);
     const stored = readAbout<About>(this.index);
     this.isNew = !stored;

@@ -108,7 +108,7 @@ export class Endpoint {
     }
     if (status === 403) {
       throw (this.failure = new Failure({
-        cause: `${this.address} refuses this client (403), and asking again would lengthen a ban`,
+        cause: `${this.address} refuses this client (403): its User-Agent is not accepted, or it is banned for a time`,
         fix: 'check that wikidata.contact reaches you, and wait a day; or give a dump with --dump',
       }));
     }

@@ -62,9 +62,11 @@ export class QueryService {
   async select(query: string): Promise<Row[] | undefined> {
     for (let tries = 0; tries < 2; tries++) {
       const outcome = await this.endpoint.ask(new URLSearchParams({ query: PREFIXES + query }), judge);
-      if (outcome !== 'broken') return outcome === 'too heavy' ? undefined : outcome;
+      if (Array.isArray(outcome)) return outcome;
       // An outage must not pass for a heavy query, so blame this one only while the service can answer another.
+      // The time keeps a cache from answering for it.
       await this.endpoint.ask(new URLSearchParams({ query: `${PROBE} # ${Date.now()}` }), rowsIn);
+      if (outcome === 'too heavy') break;
     }
     return undefined;
   }

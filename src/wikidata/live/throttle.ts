@@ -10,6 +10,7 @@ import { duration } from '../../text/figures.js';
 
 const FORMAT = 1;
 const TICK_MS = 1000;
+const WAITING = 'waiting for Wikidata';
 
 interface Budget {
   /** No request may start before this time. */
@@ -45,13 +46,14 @@ export class Throttle {
       this.database ??= createDatabase(this.file, FORMAT, 'SELECT 1').exec('PRAGMA synchronous = OFF');
       const { notBefore, reason } = this.budget;
       for (let left = notBefore - Date.now(); left > 0; left = notBefore - Date.now()) {
-        if (reason) this.context.onProgress({ task: 'waiting for Wikidata', note: `${reason}; ${duration(left / 1000)}` });
+        if (reason) this.context.onProgress({ task: WAITING, note: `${reason}; ${duration(left / 1000)}` });
         await sleep(Math.min(left, TICK_MS));
       }
       this.holdOff(this.gapMs);
       return send();
     };
-    return this.queue.add(() => withLock(this.lock, work));
+    const onWait = (): void => this.context.onProgress({ task: WAITING, note: 'another build is asking it' });
+    return this.queue.add(() => withLock(this.lock, work, onWait));
   }
 
   get budget(): Budget {
