@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { PRESETS } from '../src/model/settings.js';
 import { planBuild } from '../src/service/plan.js';
 import { readSettings } from '../src/service/settings.js';
-import { folderWith } from './support/files.js';
+import { importDump } from '../src/wikidata/import.js';
+import { folderWith, newContext, SAMPLE } from './support/files.js';
 
 const FILES = { 'corpora/bn_train.conll': 'x', 'corpora/bn_dev.conll': 'x', 'slice.json.gz': 'x' };
 const plan = (yaml, request) => planBuild(folderWith({ ...FILES, 'wikigain.yaml': yaml }), { lang: 'bn', ...request });
@@ -14,6 +15,12 @@ test.each([
   ['training:\n  epochs: 2\n  batchsize: 2\n', /:3: there is no setting training.batchsize\n.*batchSize/],
   ['\ntraining:\n  epochs: 0\n', /:3: training.epochs is wrong/],
   ['wikidata:\n  languages:\n    - en\n    - klingon\n', /:4: wikidata.languages.1 is wrong/],
+  ['wikidata:\n  contact: me\n', /:2: wikidata.contact is wrong .*email/],
+  ['wikidata:\n  contact: "a@b.org\\r\\nCookie: x"\n', /:2: wikidata.contact is wrong .*one line/],
+  ['wikidata:\n  sparqlEndpoint: localhost\n', /:2: wikidata.sparqlEndpoint is wrong/],
+  ['wikidata:\n  apiEndpoint: http://me:secret@127.0.0.1/api.php\n', /:2: wikidata.apiEndpoint is wrong .*password/],
+  ['wikidata:\n  requestsPerMinute: 201\n', /:2: wikidata.requestsPerMinute is wrong .*at most 200/],
+  ['wikidata:\n  contacts: a@b.org\n', /:2: there is no setting wikidata.contacts\n.*cacheDays/],
   ['seed: 1\nseed: 2\n', /:2: not valid YAML/],
   ['training:\n\tepochs: 2\n', /:2: not valid YAML/],
   ['just words', /:1: the file is wrong/],
@@ -46,6 +53,16 @@ test.each(['corpora', 'corpora/copied-whole', 'copied-whole', '.'])('a corpus is
   });
 });
 
+test('live Wikidata is the source only when there is no dump, and no index of the language', async () => {
+  const home = folderWith({ 'wikigain.yaml': 'wikidata:\n  contact: a@example.org\n' });
+  const liveFor = (request) => planBuild(home, { lang: 'en', until: 'gazetteer', ...request }).live;
+  expect(liveFor()).toMatchObject({ contact: 'a@example.org' });
+  expect(liveFor({ dump: SAMPLE.dump })).toBeUndefined();
+  await importDump(newContext(home), SAMPLE.dump, ['en']);
+  expect(liveFor()).toBeUndefined();
+  expect(liveFor({ lang: 'bn' })).toMatchObject({ contact: 'a@example.org' });
+});
+
 test('of two dev sets, the one beside the training set is used', () => {
   const home = folderWith({
     'corpora/a/bn_train.conll': 'x',
@@ -58,7 +75,9 @@ test('of two dev sets, the one beside the training set is used', () => {
 
 test.each([
   [{ ...FILES, 'other.json.gz': 'x' }, { lang: 'bn' }, /more than one dump/],
-  [{ 'corpora/bn_train.conll': 'x' }, { lang: 'bn' }, /no entity index yet\n.*--dump/],
+  [{ 'corpora/bn_train.conll': 'x' }, { lang: 'bn' }, /must be told how to reach you\n.*contact.*--dump/],
+  [{ 'd.json.gz': 'x' }, { lang: 'bn', until: 'augment' }, /bn_train.conll: no such file/],
+  [{ 'd.json.gz': 'x' }, { lang: 'bn', until: 'gazetteer', test: ['d.json.gz'] }, /no dev set\n.*--dev/],
   [FILES, { lang: 'de' }, /corpora\/de_train.conll: no such file/],
   [FILES, { lang: '../bn' }, /not a language/],
   [FILES, { language: 'bn' }, /the workflow's input is wrong/],
