@@ -37,7 +37,9 @@ test('a live build that is killed goes on where it was, and still waits as it wa
 });
 
 test("with no corpus, a live build names the classes that fell short, and leaves a dump's index alone", async () => {
-  const wikidata = await serveWikidata(ENTITIES.map((own) => ({ ...own, labels: { ...own.labels, de: own.labels.en } })));
+  const wikidata = await serveWikidata(
+    ENTITIES.map((own) => ({ ...own, labels: { ...own.labels, de: own.labels.en } })),
+  );
   const home = homeFor({ ...wikidata.settings, maxClassItems: 20 });
   await importDump(newContext(home), SAMPLE.dump, ['en']);
   const index = readFileSync(indexFile(home));

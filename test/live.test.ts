@@ -13,7 +13,10 @@ import { entity, statement } from './support/wikidata.js';
 
 const ENTITIES = entitiesIn(readFileSync(SAMPLE.dump, 'utf8'));
 const FROM_DUMP = entriesOf(await dumpBuild(SAMPLE.dump, SAMPLE.train));
-const asksFor = (id) => ({ query }) => query.includes('wdt:P31 ?class') && new RegExp(`wd:Q${id}\\b`).test(query);
+const asksFor =
+  (id) =>
+  ({ query }) =>
+    query.includes('wdt:P31 ?class') && new RegExp(`wd:Q${id}\\b`).test(query);
 const using = (wikidata, use, { lang = 'en', context = newContext(), ...settings } = {}) =>
   withSource(context, lang, { ...wikidata.settings, ...settings }, use);
 
@@ -22,7 +25,10 @@ afterEach(() => vi.useRealTimers());
 describe('a live build gives the gazetteer that the dump of the same items does', () => {
   test.each([
     ['from a corpus', SAMPLE.train],
-    ['from a lower-cased one', fileWith(readFileSync(SAMPLE.train, 'utf8').replace(/^\S+/gm, (word) => word.toLowerCase()))],
+    [
+      'from a lower-cased one',
+      fileWith(readFileSync(SAMPLE.train, 'utf8').replace(/^\S+/gm, (word) => word.toLowerCase())),
+    ],
     ['from the priors alone', undefined],
   ])('%s', async (_, train) => {
     const wikidata = await serveWikidata(ENTITIES);
@@ -72,7 +78,10 @@ describe('a class', () => {
     sitelinks: id === 107 ? { enwiki: {} } : { dewiki: {} },
   }));
   const world = [entity(5, 'human', { subclassOf: [6] }), entity(6, 'being', { subclassOf: [5] }), ...people];
-  const idsIn = ({ gazetteer }) => entriesOf(gazetteer).map((line) => Number(/\d+/.exec(line)[0])).sort((a, b) => a - b);
+  const idsIn = ({ gazetteer }) =>
+    entriesOf(gazetteer)
+      .map((line) => Number(/\d+/.exec(line)[0]))
+      .sort((a, b) => a - b);
   const endingOf = ({ query }) => /STRENDS.*"(\w+)"/.exec(query)?.[1] ?? '';
 
   test.each([
@@ -93,7 +102,9 @@ describe('a class', () => {
     wikidata.fault = (request) => asksFor(5)(request) && '007'.endsWith(endingOf(request)) && faults.timeout;
     const build = await liveBuild(wikidata.settings);
     expect(idsIn(build)).toEqual([7, 17, 28, 39, 107]);
-    expect(build.summary.shortClasses).toEqual([{ role: 'instances', id: 5, name: 'human', cause: 'timed out', kept: 'some' }]);
+    expect(build.summary.shortClasses).toEqual([
+      { role: 'instances', id: 5, name: 'human', cause: 'timed out', kept: 'some' },
+    ]);
   });
 
   test('is given up after a few timeouts, for its items with an article', async () => {
@@ -107,12 +118,17 @@ describe('a class', () => {
 
   test.each([
     ['at once', () => undefined],
-    ['in the sum of its pieces', (request) => asksFor(5)(request) && !/STRENDS|\?article/.test(request.query) && faults.timeout],
+    [
+      'in the sum of its pieces',
+      (request) => asksFor(5)(request) && !/STRENDS|\?article/.test(request.query) && faults.timeout,
+    ],
   ])('is named if it proves too large %s', async (_, fault) => {
     const wikidata = Object.assign(await serveWikidata(world), { fault });
     const build = await liveBuild({ ...wikidata.settings, maxClassItems: 6 });
     expect(idsIn(build)).toContain(107);
-    expect(liveWarnings(build.summary)).toEqual([expect.stringMatching(/too large\): instances of human \(Q5\); raise/)]);
+    expect(liveWarnings(build.summary)).toEqual([
+      expect.stringMatching(/too large\): instances of human \(Q5\); raise/),
+    ]);
     expect((await liveBuild({ ...wikidata.settings, maxClassItems: 7 })).summary.shortClasses).toEqual([]);
   });
 });
@@ -148,8 +164,13 @@ describe('looking up', () => {
     ['tr', 'istanbul', 'İstanbul'],
     ['zh-hant', '臺 北', '臺北'],
   ])('finds a name in %s from %j', async (language, text, name) => {
-    const wikidata = await serveWikidata([entity(1, name, { language }), entity(2, 'Other', { language, aliases: [name] })]);
-    const found = await using(wikidata, (source) => lookUp(source, [text, 'a \\u0022 b']), { lang: language === 'mul' ? 'de' : language.slice(0, 2) });
+    const wikidata = await serveWikidata([
+      entity(1, name, { language }),
+      entity(2, 'Other', { language, aliases: [name] }),
+    ]);
+    const found = await using(wikidata, (source) => lookUp(source, [text, 'a \\u0022 b']), {
+      lang: language === 'mul' ? 'de' : language.slice(0, 2),
+    });
     expect(found.get(text).sort()).toEqual([1, 2]);
     expect(found.get('a \\u0022 b')).toEqual([]);
   });
@@ -179,7 +200,9 @@ describe('looking up', () => {
 test('an item is the same from the query service, from the API and from a dump', async () => {
   const rich = (id) => ({
     id: `Q${id}`,
-    labels: Object.fromEntries(['de', 'de-ch', 'en', 'en-gb', 'mul', 'fr'].map((code) => [code, { value: `In ${code}` }])),
+    labels: Object.fromEntries(
+      ['de', 'de-ch', 'en', 'en-gb', 'mul', 'fr'].map((code) => [code, { value: `In ${code}` }]),
+    ),
     aliases: { mul: [{ value: 'A' }, { value: 'B' }] },
     claims: {
       P31: [statement(10), statement(11, 'preferred')],
@@ -209,7 +232,11 @@ describe('the client', () => {
 
   test.each([
     ['a 429', faults.status(429, { 'retry-after': '1' }), findParis],
-    ['a 503', (response) => faults.status(503, { 'retry-after': new Date(Date.now() + 2000).toUTCString() })(response), findParis],
+    [
+      'a 503',
+      (response) => faults.status(503, { 'retry-after': new Date(Date.now() + 2000).toUTCString() })(response),
+      findParis,
+    ],
     ['maxlag', faults.apiError('maxlag', { 'retry-after': '1' }), searchParis],
   ])('sends nothing before the Retry-After of %s, and nor does another of the same home', async (_, fault, ask) => {
     const [wikidata, context] = [await serveWikidata(world), newContext()];
@@ -226,7 +253,10 @@ describe('the client', () => {
     await Promise.all([1, 2].map(() => using(wikidata, ask, { context, requestsPerMinute: 300 })));
     expect(wikidata.requests[5].time).toBeGreaterThanOrEqual(started + 5 * 200);
     for (const request of wikidata.requests)
-      expect(request).toMatchObject({ maxlag: '5', agent: expect.stringMatching(/^wikigain\/\S+ \(operator@example.org\)/) });
+      expect(request).toMatchObject({
+        maxlag: '5',
+        agent: expect.stringMatching(/^wikigain\/\S+ \(operator@example.org\)/),
+      });
   });
 
   test('posts what is long, also to an endpoint that has moved, or that takes no GET so long', async () => {

@@ -29,7 +29,9 @@ function formatResult({ gazetteer, coverage, data, model, scores, lookUp, tests,
   ];
   return [
     formatTable(steps.map(({ name, seconds, reused }) => [name, reused ? 'reused' : duration(seconds)])),
-    ...(coverage ? [formatTable([['', 'coverage', 'precision', ...(scores ? ['macro-F1', 'by look-up'] : [])], ...corpora])] : []),
+    ...(coverage
+      ? [formatTable([['', 'coverage', 'precision', ...(scores ? ['macro-F1', 'by look-up'] : [])], ...corpora])]
+      : []),
     formatTable(made, 2),
   ].join('\n\n');
 }

@@ -84,7 +84,8 @@ export function planBuild(home: string, input: unknown): BuildPlan {
   }
   const [lang, settings] = [checkLanguage(request.lang), readSettings(home)];
   // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
-  const corpus = request.train ?? (request.until === 'gazetteer' ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
+  const corpus =
+    request.train ?? (request.until === 'gazetteer' ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
   const train = corpus && lastingFile(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);
   const dump = request.dump ?? settings.wikidata.dump ?? findDump(home);

@@ -20,9 +20,7 @@ export const wikidataSchema = z
     /** A JSON dump. */
     dump: z.string().min(1).optional(),
     /** The languages whose names the index keeps, beside the one being built. */
-    languages: z
-      .array(z.string().refine(isLanguage, 'not a language that Wikidata has'))
-      .default(MULTICONER_LANGUAGES),
+    languages: z.array(z.string().refine(isLanguage, 'not a language that Wikidata has')).default(MULTICONER_LANGUAGES),
     /** How Wikimedia can reach whoever runs this. The live source needs it. */
     contact: contact.optional(),
     sparqlEndpoint: endpoint.default('https://query.wikidata.org/sparql'),

@@ -12,9 +12,20 @@ const settings = gazetteerSchema.parse({});
 /** The steps of a live build, without Temporal. */
 export async function liveBuild(live, train, { context = newContext(), lang = 'en', seconds = 300 } = {}) {
   for (let turns = 1; ; turns++) {
-    const crawled = await crawlWikidata(context, { lang, train, live, gazetteer: settings, isFirstTurn: turns === 1, seconds });
+    const crawled = await crawlWikidata(context, {
+      lang,
+      train,
+      live,
+      gazetteer: settings,
+      isFirstTurn: turns === 1,
+      seconds,
+    });
     if (!crawled) continue;
-    return { ...crawled, turns, gazetteer: await buildGazetteer(context, { lang, train, extract: crawled.extract, settings }) };
+    return {
+      ...crawled,
+      turns,
+      gazetteer: await buildGazetteer(context, { lang, train, extract: crawled.extract, settings }),
+    };
   }
 }
 

@@ -9,7 +9,8 @@ export const CONTACT = 'operator@example.org';
 const ENTITY = 'http://www.wikidata.org/entity/';
 const LONGEST_URL = 8192;
 
-export const entitiesIn = (dump) => dump.split('\n').flatMap((line) => (line[0] === '{' ? JSON.parse(line.replace(/,$/, '')) : []));
+export const entitiesIn = (dump) =>
+  dump.split('\n').flatMap((line) => (line[0] === '{' ? JSON.parse(line.replace(/,$/, '')) : []));
 
 function* namesOf({ labels, aliases }) {
   for (const [language, { value }] of Object.entries(labels ?? {})) yield { type: 'label', language, text: value };
@@ -22,14 +23,16 @@ function* triplesOf(entity) {
   const subject = `<${ENTITY}${entity.id}>`;
   for (const { type, language, text } of namesOf(entity)) {
     const predicate = type === 'label' ? '2000/01/rdf-schema#label' : '2004/02/skos/core#altLabel';
-    if (!/\w{9}/.test(language)) yield `${subject} <http://www.w3.org/${predicate}> ${JSON.stringify(text)}@${language} .`;
+    if (!/\w{9}/.test(language))
+      yield `${subject} <http://www.w3.org/${predicate}> ${JSON.stringify(text)}@${language} .`;
   }
   for (const [property, statements] of Object.entries(entity.claims ?? {})) {
     const best = statements.some(({ rank }) => rank === 'preferred') ? 'preferred' : 'normal';
     for (const { mainsnak } of statements.filter(({ rank }) => rank === best)) {
       const id = mainsnak.datavalue?.value['numeric-id'];
       const object = id ? `<${ENTITY}Q${id}>` : '<http://www.wikidata.org/.well-known/genid/0>';
-      if (mainsnak.snaktype !== 'novalue') yield `${subject} <http://www.wikidata.org/prop/direct/${property}> ${object} .`;
+      if (mainsnak.snaktype !== 'novalue')
+        yield `${subject} <http://www.wikidata.org/prop/direct/${property}> ${object} .`;
     }
   }
   const sites = Object.keys(entity.sitelinks ?? {});
@@ -41,12 +44,17 @@ function* triplesOf(entity) {
   }
 }
 
-const json = (body, headers = {}) => (response) =>
-  response.writeHead(200, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+const json =
+  (body, headers = {}) =>
+  (response) =>
+    response.writeHead(200, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 
 /** Each takes the response, and a function that gives the right answer's body. */
 export const faults = {
-  status: (status, headers = {}, body = '<html>Error</html>') => (response) => response.writeHead(status, headers).end(body),
+  status:
+    (status, headers = {}, body = '<html>Error</html>') =>
+    (response) =>
+      response.writeHead(status, headers).end(body),
   apiError: (code, headers) => json({ error: { code, info: code }, servedby: 'loopback' }, headers),
   timeout: (response) => response.writeHead(500).end('SPARQL-QUERY: queryStr=…\njava.util.concurrent.TimeoutException'),
   timeoutInside200: (response, answer) =>
@@ -101,7 +109,14 @@ export async function serveWikidata(entities, { redirects = {}, apiOnly = [], ba
     const [time, url] = [Date.now(), new URL(incoming.url, 'http://127.0.0.1')];
     const form = incoming.method === 'POST' ? new URLSearchParams(await text(incoming)) : url.searchParams;
     const { method, headers } = incoming;
-    const request = { query: '', ...Object.fromEntries(form), time, method, path: url.pathname, agent: headers['user-agent'] };
+    const request = {
+      query: '',
+      ...Object.fromEntries(form),
+      time,
+      method,
+      path: url.pathname,
+      agent: headers['user-agent'],
+    };
     wikidata.requests.push(request);
     if (incoming.url.length > LONGEST_URL) return faults.status(414)(response);
     if (!request.agent.includes(CONTACT)) return faults.status(403)(response);

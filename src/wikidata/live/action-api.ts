@@ -60,7 +60,10 @@ export class ActionApi {
       while (batch.length > 0) {
         // No `languages`: one code that the server does not know would fail the request.
         const { entities = {}, error } = await this.ask(
-          this.urls.getEntities({ ids: batch as EntityId[], props: ['info', 'labels', 'aliases', 'claims', 'sitelinks'] }),
+          this.urls.getEntities({
+            ids: batch as EntityId[],
+            props: ['info', 'labels', 'aliases', 'claims', 'sitelinks'],
+          }),
         );
         for (const [asked, entity] of Object.entries(entities))
           if (!('missing' in entity)) found.set(Number(asked.slice(1)), entity);

@@ -52,13 +52,24 @@ export class CrawlState {
   private readonly write: (item: Item) => void;
   private readonly sql = memoized((text: string): Statement<unknown[], unknown> => this.index.prepare(text));
 
-  constructor(file: string, lang: string, private readonly cache: Pick<Cache, 'oldest'>) {
+  constructor(
+    file: string,
+    lang: string,
+    private readonly cache: Pick<Cache, 'oldest'>,
+  ) {
     this.index = createIndex(file).exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
     this.write = itemWriter(this.index);
     const stored = readAbout<About>(this.index);
     this.isNew = !stored;
     this.about = stored ?? {
-      source: '', languages: [...new Set([lang, 'en'])].sort(), read: 0, kept: 0, met: 0, crawlFormat: CRAWL_FORMAT, run: randomUUID(), oldest: Date.now(),
+      source: '',
+      languages: [...new Set([lang, 'en'])].sort(),
+      read: 0,
+      kept: 0,
+      met: 0,
+      crawlFormat: CRAWL_FORMAT,
+      run: randomUUID(),
+      oldest: Date.now(),
     };
   }
 
@@ -78,7 +89,8 @@ export class CrawlState {
   }
 
   private meet(ids: readonly number[]): void {
-    for (const id of ids) this.about.met += this.sql('INSERT OR IGNORE INTO crawl_items (id) VALUES (?)').run(id).changes;
+    for (const id of ids)
+      this.about.met += this.sql('INSERT OR IGNORE INTO crawl_items (id) VALUES (?)').run(id).changes;
   }
 
   private meetClasses(ids: readonly number[]): void {
@@ -143,7 +155,8 @@ export class CrawlState {
     let added = 0;
     this.commit(() => {
       for (const { role, id } of expansions) {
-        if (!this.sql('INSERT OR IGNORE INTO crawl_expansions (role, id) VALUES (?, ?)').run(role, id).changes) continue;
+        if (!this.sql('INSERT OR IGNORE INTO crawl_expansions (role, id) VALUES (?, ?)').run(role, id).changes)
+          continue;
         this.addPiece({ role, id, ending: '', articlesOnly: false });
         this.meetClasses([id]);
         added++;
@@ -158,10 +171,13 @@ export class CrawlState {
 
   /** Pieces that one query can ask for. The newest come first, so a hopeless class is found out in a few timeouts. */
   piecesLeft(most: number): Piece[] {
-    const query = 'SELECT role, id, ending, articles_only AS articlesOnly FROM crawl_pieces ORDER BY rowid DESC LIMIT ?';
+    const query =
+      'SELECT role, id, ending, articles_only AS articlesOnly FROM crawl_pieces ORDER BY rowid DESC LIMIT ?';
     const pieces = (this.sql(query).all(most) as Piece[]).map((own) => ({ ...own, articlesOnly: !!own.articlesOnly }));
     const isWhole = ({ ending, articlesOnly }: Piece): boolean => !ending && !articlesOnly;
-    return pieces.filter((own, place) => place === 0 || (own.role === pieces[0]!.role && [own, pieces[0]!].every(isWhole)));
+    return pieces.filter(
+      (own, place) => place === 0 || (own.role === pieces[0]!.role && [own, pieces[0]!].every(isWhole)),
+    );
   }
 
   settlePieces(answers: readonly Members[], maxClassItems: number): void {

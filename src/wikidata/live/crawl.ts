@@ -58,11 +58,18 @@ async function fetchNext(source: Source, state: CrawlState, onProgress: OnProgre
   const phrases = state.phrases('to look up', BATCH.phrases);
   if (phrases.length > 0) {
     onProgress({ task: 'looking phrases up in Wikidata', note: `${count(state.countPhrases('to look up'))} left` });
-    const found = await lookUp(source, phrases.map(({ text }) => text));
+    const found = await lookUp(
+      source,
+      phrases.map(({ text }) => text),
+    );
     state.settlePhrases(
       phrases.map(({ row, text, isMention }) => {
         const ids = found.get(text);
-        return { row, ids: ids ?? [], state: ids?.length ? 'found' : isMention ? 'to search' : ids ? 'absent' : 'failed' };
+        return {
+          row,
+          ids: ids ?? [],
+          state: ids?.length ? 'found' : isMention ? 'to search' : ids ? 'absent' : 'failed',
+        };
       }),
     );
     return true;
@@ -72,14 +79,17 @@ async function fetchNext(source: Source, state: CrawlState, onProgress: OnProgre
   if (mention) {
     onProgress({ task: 'searching Wikidata for mentions', note: `${count(state.countPhrases('to search'))} left` });
     const ids = await search(source, mention.text);
-    state.settlePhrases([{ row: mention.row, ids: ids ?? [], state: ids?.length ? 'found' : ids ? 'absent' : 'failed' }]);
+    state.settlePhrases([
+      { row: mention.row, ids: ids ?? [], state: ids?.length ? 'found' : ids ? 'absent' : 'failed' },
+    ]);
     return true;
   }
 
   const pieces = state.piecesLeft(BATCH.classes);
   if (pieces.length > 0) {
     onProgress({ task: "expanding Wikidata's classes", note: `${count(state.about.met)} items met` });
-    for await (const answers of fetchMembers(source, pieces)) state.settlePieces(answers, source.settings.maxClassItems);
+    for await (const answers of fetchMembers(source, pieces))
+      state.settlePieces(answers, source.settings.maxClassItems);
     return true;
   }
 
@@ -91,7 +101,12 @@ async function fetchNext(source: Source, state: CrawlState, onProgress: OnProgre
 }
 
 /** Asks the mapping what it wants next, and says whether there is any. New items change the mapping, so this repeats. */
-async function chooseNext(folder: string, state: CrawlState, request: CrawlRequest, onProgress: OnProgress): Promise<boolean> {
+async function chooseNext(
+  folder: string,
+  state: CrawlState,
+  request: CrawlRequest,
+  onProgress: OnProgress,
+): Promise<boolean> {
   onProgress({ task: 'choosing the classes to expand' });
   // Extracts of the unfinished index stay in the crawl's folder, and only the latest.
   const extract = await extractFrom({ home: folder, onProgress: () => undefined }, state.index, request.lang);

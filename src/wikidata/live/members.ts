@@ -23,7 +23,10 @@ export interface Piece extends Expansion {
 export function split(piece: Piece): Piece[] {
   const { ending } = piece;
   if (ending.length >= LONGEST_ENDING || ending.startsWith('Q')) return [];
-  return [...'0123456789', ...(/^[1-9]/.test(ending) ? ['Q'] : [])].map((mark) => ({ ...piece, ending: mark + ending }));
+  return [...'0123456789', ...(/^[1-9]/.test(ending) ? ['Q'] : [])].map((mark) => ({
+    ...piece,
+    ending: mark + ending,
+  }));
 }
 
 /** No OFFSET, which is unstable without ORDER BY, and no ORDER BY, which times out. One row over the limit shows it. */

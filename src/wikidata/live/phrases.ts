@@ -51,7 +51,10 @@ export function asWritten(text: string): string {
   return text
     .replace(/ ?([-/]) ?/g, '$1')
     .replace(/ (?=[.,:;!?)'’])|(?<=\() /g, '')
-    .replace(/(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}·]) | (?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}·])/gu, '');
+    .replace(
+      /(?<=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}·]) | (?=[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}·])/gu,
+      '',
+    );
 }
 
 /** The ways in which Wikidata may write a phrase. Its index is of exact strings, and corpora are often lower-cased. */

@@ -25,7 +25,9 @@ export async function withSource<T>(
   use: (source: Source) => Promise<T>,
 ): Promise<T> {
   const codes = [...new Set([lang, 'en'].flatMap(nameCodes))];
-  const tags = codes.filter((code) => /^[a-z]{2,3}(-[a-z]{3})?(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z]{5,8})?$/.test(code));
+  const tags = codes.filter((code) =>
+    /^[a-z]{2,3}(-[a-z]{3})?(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z]{5,8})?$/.test(code),
+  );
   const [queries, api] = [new QueryService(context, settings), new ActionApi(context, settings)];
   const cache = new Cache(context.home, settings);
   try {
