@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { liveWarnings } from '../src/report/live-section.js';
+import { liveSection, liveWarnings } from '../src/report/live-section.js';
 import { itemOf } from '../src/wikidata/item.js';
 import { fetchItems } from '../src/wikidata/live/items.js';
 import { lookUp, search } from '../src/wikidata/live/look-up.js';
@@ -131,6 +131,19 @@ describe('a class', () => {
     ]);
     expect((await liveBuild({ ...wikidata.settings, maxClassItems: 7 })).summary.shortClasses).toEqual([]);
   });
+});
+
+test('when very many classes fall short, the summary stays small and the report names them all', async () => {
+  const kinds = Array.from({ length: 102 }, (_, place) => 1000 + place);
+  const wikidata = await serveWikidata(
+    kinds
+      .flatMap((id) => [entity(id, `kind ${id}`, { subclassOf: [5] }), entity(id + 1000, 'Ada', { instanceOf: [5] })])
+      .concat(Array.from({ length: 103 }, (_, place) => entity(3000 + place, 'Bo', { instanceOf: kinds }))),
+  );
+  const { summary } = await liveBuild({ ...wikidata.settings, maxClassItems: 102 });
+  expect(summary.shortClasses).toHaveLength(100);
+  expect(liveWarnings(summary).at(-1)).toMatch(/2 more classes/);
+  expect(liveSection(summary).markup.match(/>kind \d+</g)).toHaveLength(102);
 });
 
 test('answers are reused until they expire, by any corpus', async () => {

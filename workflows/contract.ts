@@ -5,7 +5,7 @@ import type { GazetteerSummary } from '../src/gazetteer/store.js';
 import type { TrainingRecord } from '../src/model/card.js';
 import type { Scoring } from '../src/model/scoring.js';
 import type { PresetName, TrainingSettings } from '../src/model/settings.js';
-import type { LiveSummary } from '../src/wikidata/live/crawl.js';
+import type { LiveSummary } from '../src/wikidata/live/summary.js';
 import type { LiveSettings } from '../src/wikidata/settings.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;

@@ -4,7 +4,7 @@ import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { ModelSummary } from '../model/build.js';
 import type { Scoring } from '../model/scoring.js';
 import type { Artifact } from '../platform/artifacts.js';
-import type { LiveSummary } from '../wikidata/live/crawl.js';
+import type { LiveSummary } from '../wikidata/live/summary.js';
 
 /** What a build made. The last three are missing from one that was told to stop early. */
 export interface Findings {

@@ -1,6 +1,6 @@
 import { count } from '../text/figures.js';
 import { qid } from '../wikidata/item.js';
-import type { LiveSummary } from '../wikidata/live/crawl.js';
+import { allShortClasses, type LiveSummary } from '../wikidata/live/summary.js';
 import { type Html, html, table } from './html.js';
 
 const KEPT = { some: 'an arbitrary part', articles: "the items with an article in the language's Wikipedia" };
@@ -10,19 +10,21 @@ const FIXES = {
 };
 
 /** Every way in which a live build fell short. */
-export function liveWarnings({ shortClasses, failedLookUps }: LiveSummary): string[] {
+export function liveWarnings({ shortClasses, moreShortClasses: more, failedLookUps }: LiveSummary): string[] {
   const classes = Object.entries(FIXES).flatMap(([cause, fix]) => {
     const names = shortClasses
       .filter((own) => own.cause === cause)
       .map(({ role, id, name }) => `${role} of ${name ? `${name} (${qid(id)})` : qid(id)}`);
     return names.length > 0 ? [`not fetched whole (${cause}): ${names.join(', ')}; ${fix}`] : [];
   });
+  if (more) classes.push(`not fetched whole: ${count(more.count)} more classes, which the report names`);
   const lookUps = `${count(failedLookUps)} of the training text's phrases could not be looked up; ${FIXES['timed out']}`;
   return failedLookUps > 0 ? [...classes, lookUps] : classes;
 }
 
-export function liveSection({ endpoint, asOf, items, mentions, mentionsFound, shortClasses }: LiveSummary): Html {
-  const rows = shortClasses.map(({ role, id, name, cause, kept }) => [
+export function liveSection(live: LiveSummary): Html {
+  const { endpoint, asOf, items, mentions, mentionsFound } = live;
+  const rows = allShortClasses(live).map(({ role, id, name, cause, kept }) => [
     html`${role} of <a href="https://www.wikidata.org/wiki/${qid(id)}">${name ?? qid(id)}</a>`,
     cause,
     KEPT[kept],

@@ -38,7 +38,7 @@ export async function dumpBuild(dump, train, lang = 'en') {
 /** Each entry as a line: its key, its label and its items. */
 export function entriesOf({ path }) {
   const database = new Database(join(path, 'gazetteer.sqlite'), { readonly: true });
-  const lines = database.prepare("SELECT key || ' ' || label || ' ' || items FROM entries ORDER BY 1").pluck().all();
+  const rows = database.prepare('SELECT key, label, items FROM entries ORDER BY key, label').all();
   database.close();
-  return lines;
+  return rows.map(({ key, label, items }) => `${key} ${label} ${[...new Set(items.match(/\d+/g))].sort().join()}`);
 }

@@ -8,12 +8,13 @@ import { count } from '../../text/figures.js';
 import { extractFrom, type ExtractSummary } from '../extract.js';
 import type { LiveSettings } from '../settings.js';
 import { expiryOf } from './cache.js';
-import { CRAWL_FORMAT, CrawlState, type ShortClass } from './crawl-state.js';
+import { CRAWL_FORMAT, CrawlState } from './crawl-state.js';
 import { fetchItems } from './items.js';
 import { lookUp, search } from './look-up.js';
 import { type Expansion, fetchMembers } from './members.js';
 import { phrasesOf, type Text } from './phrases.js';
 import { type Source, withSource } from './source.js';
+import { type LiveSummary, summaryOf } from './summary.js';
 
 /** How many of each go into one request. */
 const BATCH = { phrases: 50, items: 500, classes: 100 };
@@ -31,21 +32,6 @@ export interface CrawlRequest {
   isFirstTurn: boolean;
   /** No new request is begun after this long. */
   seconds: number;
-}
-
-export interface LiveSummary {
-  endpoint: string;
-  /** When the oldest answer was fetched, in ISO 8601. */
-  asOf: string;
-  items: number;
-  /** The queries for a class's instances, or its subclasses. */
-  expansions: number;
-  /** Distinct training mentions, and how many of them name an item. */
-  mentions: number;
-  mentionsFound: number;
-  /** Phrases whose look-up Wikidata refused, or could not finish. */
-  failedLookUps: number;
-  shortClasses: ShortClass[];
 }
 
 export interface Crawled {
@@ -118,20 +104,6 @@ async function chooseNext(
   return state.addExpansions(down) > 0 || state.addExpansions(wanted) > 0;
 }
 
-function summaryOf(state: CrawlState, { sparqlEndpoint }: LiveSettings): LiveSummary {
-  const [found, absent, failed] = (['found', 'absent', 'failed'] as const).map((own) => state.countPhrases(own, true));
-  return {
-    endpoint: sparqlEndpoint,
-    asOf: new Date(state.about.oldest).toISOString(),
-    items: state.about.kept,
-    expansions: state.countExpansions(),
-    mentions: found! + absent! + failed!,
-    mentionsFound: found!,
-    failedLookUps: state.countPhrases('failed'),
-    shortClasses: state.shortClasses(),
-  };
-}
-
 const lockOf = (home: string, name: string): string => join(home, 'locks', `crawl-${name}`);
 
 /** Deletes the crawls that nothing has written to for as long as answers last. */
@@ -176,7 +148,10 @@ export async function crawl(context: StepContext, request: CrawlRequest): Promis
     try {
       while ((await fetchNext(source, state, onProgress)) || (await chooseNext(folder, state, request, onProgress)))
         if (performance.now() >= deadline) return undefined;
-      return { extract: await extractFrom(context, state.index, lang), summary: summaryOf(state, settings) };
+      return {
+        extract: await extractFrom(context, state.index, lang),
+        summary: await summaryOf(state, settings, folder),
+      };
     } finally {
       state.close();
     }
