@@ -1,6 +1,5 @@
-import { readTrainingCorpus } from '../src/corpus/files.js';
-import { isGenerated } from '../src/corpus/held-out.js';
 import { mentionsOf } from '../src/corpus/sentence.js';
+import { readGiven } from '../src/gazetteer/lessons.js';
 import type { GazetteerSettings } from '../src/gazetteer/settings.js';
 import { wantedClasses } from '../src/gazetteer/wanted-classes.js';
 import type { StepContext } from '../src/platform/artifacts.js';
@@ -21,12 +20,12 @@ export async function crawlWikidata(
   context: StepContext,
   { train, live, gazetteer, ...turn }: CrawlTurn,
 ): Promise<Crawled | undefined> {
-  const sentences = train ? (await readTrainingCorpus(train)).filter((own) => !isGenerated(own)) : undefined;
+  const given = await readGiven(context.home, turn.lang, train);
   return crawl(context, {
     ...turn,
     settings: live,
-    texts: (sentences ?? []).map((sentence) => ({ tokens: sentence.tokens, mentions: mentionsOf(sentence) })),
-    choose: (extract, classes) => wantedClasses(extract.path, classes, sentences, gazetteer),
-    inputs: gazetteer,
+    texts: given.sentences.map((sentence) => ({ tokens: sentence.tokens, mentions: mentionsOf(sentence) })),
+    choose: (extract, classes) => wantedClasses(extract, classes, given, gazetteer),
+    inputs: [gazetteer.minChance, given.labels, given.priors, given.overrides],
   });
 }

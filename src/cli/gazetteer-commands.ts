@@ -5,19 +5,21 @@ import { readTaggedCorpus } from '../corpus/files.js';
 import { withCurrentGazetteer } from '../gazetteer/apply-edits.js';
 import { buildGazetteer } from '../gazetteer/build.js';
 import { measureCoverage } from '../gazetteer/coverage.js';
+import { explainName } from '../gazetteer/explain.js';
 import { importLists } from '../gazetteer/lists.js';
 import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { checkNotSameFile, requireFile } from '../platform/files.js';
 import { readLines, STANDARD_INPUT } from '../platform/lines.js';
-import { requireTrainingCorpus } from '../service/home-files.js';
+import { findTrainingCorpus, requireTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
 import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
 import { addExchangeCommands } from './exchange-commands.js';
 import { type Invocation, invocationOf, languageOption, wholeNumber } from './invocation.js';
+import { formatStory } from './story.js';
 import { formatCoverage } from './tables.js';
 import { formatTable, warn, write } from './terminal.js';
 
@@ -28,19 +30,16 @@ interface Options {
 
 function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<GazetteerSummary>): Promise<void> {
   const table = formatTable(Object.entries(summary.labels).map(([label, entries]) => [label, count(entries)]));
-  return print(
-    { version: id, path, ...summary },
-    `${table}\n\n${count(summary.entries)} entries, version ${id}: ${path}`,
-  );
+  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [rule, ...[own.names, own.mentions, own.nonMentions].map(count)]);
+  const tables = rules.length > 0 ? [formatTable([['rule', 'names', 'mentions', 'non-mentions'], ...rules]), table] : [table];
+  return print({ version: id, path, ...summary }, [...tables, `${count(summary.entries)} entries, version ${id}: ${path}`].join('\n\n'));
 }
 
 async function build({ lang, train: given }: Options, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const [train, settings] = [
-    given ?? requireTrainingCorpus(invocation.home, lang),
-    readSettings(invocation.home).gazetteer,
-  ];
-  requireFile(train);
+  const [train, settings] = [given ?? findTrainingCorpus(invocation.home, lang), readSettings(invocation.home).gazetteer];
+  if (train) requireFile(train);
+  else warn([`there is no training corpus for ${lang}, so the six default labels are mapped by the priors alone`]);
   const extract = await extractLanguage(invocation, lang);
   await printGazetteer(invocation, await buildGazetteer(invocation, { lang, train, extract, settings }));
 }
@@ -93,7 +92,7 @@ export function addGazetteerCommands(program: Command): void {
   const gazetteer = program.command('gazetteer').description("make, edit and export a language's gazetteer");
   gazetteer
     .command('build')
-    .description('from the entity index and a corpus')
+    .description('from the entity index, and a corpus if there is one')
     .addOption(languageOption())
     .option(...trainOption)
     .action(build);
@@ -105,8 +104,18 @@ export function addGazetteerCommands(program: Command): void {
     .action(async (path: string, { lang }: Options, command: Command) => {
       const invocation = invocationOf(command);
       const imported = await importLists(invocation, lang, path);
-      warn(Object.entries(imported.summary.dropped).map(([why, lines]) => `lines left out as ${why}: ${count(lines)}`));
+      warn(Object.entries(imported.summary.dropped ?? {}).map(([why, lines]) => `lines left out as ${why}: ${count(lines)}`));
       await printGazetteer(invocation, imported);
+    });
+  gazetteer
+    .command('explain')
+    .description('tell why a name is in the gazetteer, or is not')
+    .addOption(languageOption())
+    .argument('<name...>', 'one name; its words need no quotes')
+    .action(async (words: string[], { lang }: Options, command: Command) => {
+      const { home, print } = invocationOf(command);
+      const story = await explainName(home, lang, words.join(' '));
+      await print(story, formatStory(story));
     });
   addExchangeCommands(gazetteer);
 

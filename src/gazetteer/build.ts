@@ -1,24 +1,24 @@
-import { readTrainingCorpus } from '../corpus/files.js';
-import { isGenerated } from '../corpus/held-out.js';
-import { labelsOf, mentionsOf, type Sentence } from '../corpus/sentence.js';
+import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { hashValue } from '../platform/files.js';
 import { makeCurrent } from '../platform/home.js';
 import type { OnProgress } from '../platform/progress.js';
 import { Extract, type ExtractSummary } from '../wikidata/extract-file.js';
+import { applyEdits } from './apply-edits.js';
+import { measureCoverage } from './coverage.js';
 import { isOrdinary } from './denoise.js';
 import { Expansion } from './expand.js';
-import { type Given, learn, writeLessons } from './lessons.js';
+import { type Given, learnLessons, learnMapping, readGiven, writeLessons } from './lessons.js';
 import { writeMapping } from './mapping-file.js';
-import { readOverrides } from './overrides.js';
-import { defaultLabels, loadPriors } from './priors.js';
+import type { Matcher } from './matcher.js';
 import type { GazetteerSettings } from './settings.js';
 import { SoundWriter } from './sound/writer.js';
 import { type GazetteerSummary, GazetteerWriter } from './store.js';
 
 /** Latin borrows English names as they are, and Chinese characters tell too little of a sound. */
 const UNHEARD_SCRIPTS = ['Latin', 'Han'];
+const TELLING_INFLECTIONS = 20;
 
 export interface GazetteerRequest {
   lang: string;
@@ -28,13 +28,6 @@ export interface GazetteerRequest {
   settings: GazetteerSettings;
 }
 
-/** The corpus's own sentences, and what is settled before they are learned from. */
-export async function readGiven(home: string, lang: string, train: string | undefined): Promise<Given> {
-  const sentences = train ? (await readTrainingCorpus(train)).filter((sentence) => !isGenerated(sentence)) : [];
-  const labels = train ? labelsOf(sentences) : defaultLabels();
-  return { sentences, labels, priors: loadPriors(labels), overrides: readOverrides(home, lang, labels) };
-}
-
 /** Each mention's key, with the way that the corpus last wrote it. */
 function spellingsOf(sentences: readonly Sentence[]): Map<string, string> {
   return new Map(
@@ -42,6 +35,12 @@ function spellingsOf(sentences: readonly Sentence[]): Map<string, string> {
       mentionsOf(sentence).flatMap(({ key, start, end }) => (key ? [[key, sentence.tokens.slice(start, end).join(' ')] as const] : [])),
     ),
   );
+}
+
+/** Corpora differ in whether a mention takes its ending in. One that leaves too few to tell is taken to. */
+function labelsInflections(match: Matcher, sentences: readonly Sentence[], minChance: number): boolean {
+  const { inflection } = measureCoverage({ match, entries: 0 }, sentences).how;
+  return !inflection || inflection.matches < TELLING_INFLECTIONS || inflection.precision >= minChance;
 }
 
 async function fill(
@@ -55,7 +54,8 @@ async function fill(
   try {
     onProgress({ task: 'learning the mapping from the corpus' });
     const mentioned = spellingsOf(settings.trainingMentions ? given.sentences : []);
-    const { lessons, mapping, evidence } = learn(given, extract, source, settings.minChance, mentioned.keys());
+    const learned = learnMapping(given, extract, mentioned.keys());
+    const [{ mapping, evidence }, lessons] = [learned, learnLessons(given, learned, source, settings.minChance)];
     await writeMapping(folder, mapping, evidence, extract);
     await writeLessons(folder, lessons);
     if (settings.matchBySound && !UNHEARD_SCRIPTS.includes(lessons.scripts[0] ?? 'Latin'))
@@ -75,7 +75,8 @@ async function fill(
     if (sounds) onProgress({ task: 'learning how English names are spelled' });
     const bySound = sounds?.finish(given.sentences, lessons, expansion.refused) ?? 0;
     onProgress({ task: 'packing the gazetteer' });
-    return { lang, ...writer.finish(), dropped: {}, bySound, rules: expansion.effects.toRecord() };
+    const counts = writer.finish((match) => labelsInflections(match, given.sentences, settings.minChance));
+    return { lang, ...counts, bySound, rules: expansion.effects.toRecord() };
   } finally {
     extract.close();
     writer.close();
@@ -93,7 +94,7 @@ export async function buildGazetteer(context: StepContext, request: GazetteerReq
     given: hashValue({ ...given, sentences: given.sentences.map(({ tokens, tags }) => [tokens, tags]) }),
     settings,
   };
-  const gazetteer = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+  const built = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
     const summary = await fill(folder, given, request, context.onProgress);
     if (summary.entries > 0) return summary;
     const names = extract.summary.names - extract.summary.borrowed;
@@ -103,6 +104,7 @@ export async function buildGazetteer(context: StepContext, request: GazetteerReq
       fix: 'check that --lang is the language of the corpus, and that the dump has names in it',
     });
   });
+  const gazetteer = await applyEdits(context, built);
   await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
   return gazetteer;
 }

@@ -25,3 +25,12 @@ export function ancestryFrom(parentsOf: (id: number) => number[]): Ancestry {
     return levels;
   }, 50_000);
 }
+
+/** A shortest way up from a type to one of its ancestors, with both ends. */
+export function pathBetween(ancestry: Ancestry, type: Type, ancestor: Type): Type[] {
+  const levels = ancestry(type);
+  const path = [ancestor];
+  for (let distance = levels.findIndex((level) => level.includes(ancestor)); distance > 0; distance--)
+    path.unshift(levels[distance - 1]!.find((below) => ancestry(below)[1]?.includes(path[0]!))!);
+  return path;
+}

@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, YAMLSeq } from 'yaml';
+import { type Document, isSeq, parseDocument, YAMLSeq } from 'yaml';
 import { checkFormat, InputError, quote } from '../platform/errors.js';
-import { requireFile, writeWhole } from '../platform/files.js';
-import { decodeLine } from '../platform/lines.js';
+import { writeWhole } from '../platform/files.js';
 import { withLock } from '../platform/lock.js';
+import { readYaml } from '../platform/yaml-file.js';
 import { normalForm } from '../text/normal-form.js';
 import type { Edit, Edits } from './edits.js';
 import { checkLabel, itemOf, type Place, tidyName } from './user-names.js';
@@ -40,36 +40,22 @@ function checkEdit(value: unknown, section: Section, place: Place): Edit {
 }
 
 function parse(file: string): { document: Document; edits: Edits } {
-  if (existsSync(file)) requireFile(file);
-  const lines = existsSync(file) ? readFileSync(file, 'latin1').split('\n') : [TEMPLATE];
-  const text = lines.map((line, index) => decodeLine(Buffer.from(line, 'latin1'), file, index + 1)).join('\n');
-  const lineCounter = new LineCounter();
-  // Every value is text: 1984 and No are names.
-  const options = { schema: 'failsafe', lineCounter, prettyErrors: false };
-  const document: Document = parseDocument(text.trim() ? text.replace(/\r\n?/g, '\n') : TEMPLATE, options);
-  const placeAt = (offset = 0): Place => ({ file, line: lineCounter.linePos(offset).line });
-  const placeOf = (node: unknown): Place => placeAt(isNode(node) ? node.range?.[0] : 0);
-
-  const [error] = document.errors;
-  if (error) throw new InputError({ ...placeAt(error.pos[0]), cause: `not valid YAML (${error.message})`, fix: FIX });
-  if (!isMap(document.contents) || !document.has('format'))
-    throw new InputError({ file, cause: 'the file has no version', fix: `begin it with "format: ${FORMAT}"` });
-  checkFormat(
-    file,
-    'the file of edits',
-    document.get('format') === `${FORMAT}` ? FORMAT : document.get('format'),
-    FORMAT,
-  );
-
   const edits: Edits = { add: [], block: [] };
-  for (const { key, value } of document.contents.items) {
-    const section = SECTIONS.find((own) => own === String(key));
-    if (String(key) === 'format' || (section && (!value || (isScalar(value) && !value.value)))) continue;
-    if (!section || !isSeq(value)) {
-      const cause = section ? `"${section}" is not a list` : `${quote(String(key))} is neither "add" nor "block"`;
-      throw new InputError({ ...placeOf(key), cause, fix: FIX });
-    }
-    edits[section] = value.items.map((item) => checkEdit(isNode(item) ? item.toJSON() : item, section, placeOf(item)));
+  // Every value is text: 1984 and No are names.
+  const written = existsSync(file) ? readYaml(file, FIX, 'failsafe') : undefined;
+  if (!written?.value) return { document: parseDocument(TEMPLATE, { schema: 'failsafe' }), edits };
+
+  const { document, value, lineAt, errorAt } = written;
+  const { format, ...sections } = value as Record<string, unknown>;
+  if (format === undefined)
+    throw new InputError({ file, cause: 'the file has no version', fix: `begin it with "format: ${FORMAT}"` });
+  checkFormat(file, 'the file of edits', format === `${FORMAT}` ? FORMAT : format, FORMAT);
+  for (const [key, list] of Object.entries(sections)) {
+    const section = SECTIONS.find((own) => own === key);
+    if (!section) throw errorAt([key], `${quote(key)} is neither "add" nor "block"`, FIX);
+    if (!list) continue;
+    if (!Array.isArray(list)) throw errorAt([key], `"${section}" is not a list`, FIX);
+    edits[section] = list.map((item, place) => checkEdit(item, section, { file, line: lineAt([key, place]) }));
   }
   return { document, edits };
 }

@@ -1,7 +1,7 @@
 import { scriptOf } from '../text/scripts.js';
 import type { Naming } from '../wikidata/naming.js';
 import { RULES } from './denoise.js';
-import { judge, prospectsOf, type Verdict } from './judge.js';
+import { judge, prospectsOf, usableNamings, type Verdict } from './judge.js';
 import type { Lessons } from './lessons.js';
 import type { Mapping } from './mapping.js';
 import { NO_LABEL } from './overrides.js';
@@ -32,8 +32,7 @@ export class Expansion {
   /** `written` is how the corpus spells a name that Wikidata lacks. */
   add(key: string, all: readonly Naming[], written = key): void {
     if (this.sounds && scriptOf(key) === 'Latin') this.addSounds(this.sounds, all);
-    // A language that does not write Latin letters borrows English names by sound alone.
-    const namings = this.lessons.scripts.includes('Latin') ? all : all.filter(({ isBorrowed }) => !isBorrowed);
+    const namings = usableNamings(all, this.lessons);
     if (namings.length === 0 && all.length > 0) return;
 
     const usage = this.lessons.names.get(key);

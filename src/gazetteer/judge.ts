@@ -39,6 +39,11 @@ export interface Verdict {
 const isOpen = ({ noise, override }: Kind): boolean => !noise && !override;
 const rank = (naming: Naming, chance: number): number => chance + Number(naming.isLabel) + Number(!naming.isBorrowed);
 
+/** A language that does not write Latin letters borrows English names by sound alone. */
+export function usableNamings(all: readonly Naming[], { scripts }: NameKnowledge): readonly Naming[] {
+  return scripts.includes('Latin') ? all : all.filter(({ isBorrowed }) => !isBorrowed);
+}
+
 /** A name under each label that its items' classes suggest. Noise and overridden items take no part. */
 export function prospectsOf(mapping: Mapping, all: readonly Naming[]): Prospect[] {
   const { labels, priors } = mapping.basis;

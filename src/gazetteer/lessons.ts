@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Sentence } from '../corpus/sentence.js';
+import { readTrainingCorpus } from '../corpus/files.js';
+import { isGenerated } from '../corpus/held-out.js';
+import { labelsOf, type Sentence } from '../corpus/sentence.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { memoized, range } from '../platform/collections.js';
 import { checkFormat } from '../platform/errors.js';
@@ -11,7 +14,9 @@ import { type NameKnowledge, prospectsOf } from './judge.js';
 import { type Example, fitLogistic } from './logistic.js';
 import { Mapping, type MappingBasis, type Votes } from './mapping.js';
 import { cluesOf, startingWeights } from './name-clues.js';
-import { usageOfNames, usageOfWords, useCount, withKeys } from './usage.js';
+import { readOverrides } from './overrides.js';
+import { defaultLabels, loadPriors } from './priors.js';
+import { type Usages, usageOfNames, usageOfWords, useCount, withKeys } from './usage.js';
 import { countVotes, type Evidence, learnVotes } from './votes.js';
 
 const FILE = 'lessons.json';
@@ -29,6 +34,13 @@ export interface Lessons extends NameKnowledge, Omit<MappingBasis, 'ancestry'> {
   votes: Votes;
   /** The id of the extract that it was learned with. */
   extract: string;
+}
+
+/** The corpus's own sentences, and what is settled before they are learned from. */
+export async function readGiven(home: string, lang: string, train: string | undefined): Promise<Given> {
+  const sentences = train ? (await readTrainingCorpus(train)).filter((sentence) => !isGenerated(sentence)) : [];
+  const labels = train ? labelsOf(sentences) : defaultLabels();
+  return { sentences, labels, priors: loadPriors(labels), overrides: readOverrides(home, lang, labels) };
 }
 
 export function mappingOf({ labels, priors, overrides, votes }: Lessons, extract: Extract): Mapping {
@@ -54,22 +66,29 @@ function examplesOf(mapping: Mapping, evidence: readonly Evidence[], known: Omit
 }
 
 /** `extraKeys` are counted in the corpus as Wikidata's names are. */
-export function learn(
+export function learnMapping(
   { sentences, ...given }: Given,
   extract: Extract,
-  { id, summary }: Artifact<ExtractSummary>,
-  minChance: number,
   extraKeys: Iterable<string> = [],
-): { lessons: Lessons; mapping: Mapping; evidence: Evidence[] } {
+): { names: Usages; evidence: Evidence[]; votes: Votes; mapping: Mapping } {
   const inWikidata = memoized((prefix: string) => extract.keyFrom(prefix) ?? '');
   const names = usageOfNames(sentences, withKeys(inWikidata, extraKeys));
   const evidence = [...names].map(([key, usage]) => ({ key, usage, namings: extract.namingsOf(key) }));
   const basis = { ...given, ancestry: ancestryFrom(extract.parentsOf) };
   const votes = learnVotes(basis, evidence);
-  const mapping = new Mapping(basis, votes);
+  return { names, evidence, votes, mapping: new Mapping(basis, votes) };
+}
+
+/** Goes on from a learned mapping to which of its names to believe. */
+export function learnLessons(
+  { sentences, ...given }: Given,
+  { names, evidence, votes, mapping }: ReturnType<typeof learnMapping>,
+  { id, summary }: Artifact<ExtractSummary>,
+  minChance: number,
+): Lessons {
   const known = { names, words: usageOfWords(sentences), scripts: scriptsOf(sentences, summary.scripts), minChance };
   const weights = fitLogistic(examplesOf(mapping, evidence, known), startingWeights(given.labels), PULL);
-  return { lessons: { ...given, ...known, votes, weights, extract: id }, mapping, evidence };
+  return { ...given, ...known, votes, weights, extract: id };
 }
 
 type Stored = Omit<Lessons, 'names' | 'words' | 'votes'> & { format: number } & Record<'names' | 'words' | 'votes', []>;
@@ -79,8 +98,10 @@ export function writeLessons(folder: string, lessons: Lessons): Promise<void> {
   return writeWhole(join(folder, FILE), JSON.stringify({ format: FORMAT, ...lessons, names, words, votes }));
 }
 
-export function readLessons(folder: string): Lessons {
+/** An imported gazetteer has none. */
+export function readLessons(folder: string): Lessons | undefined {
   const file = join(folder, FILE);
+  if (!existsSync(file)) return undefined;
   const { format, names, words, votes, ...rest } = readJson<Stored>(file);
   checkFormat(file, 'what the gazetteer learned', format, FORMAT);
   return { ...rest, names: new Map(names), words: new Map(words), votes: new Map(votes) };

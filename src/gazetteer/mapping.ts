@@ -62,7 +62,7 @@ export class Mapping {
   /** Takes a naming's `types`. */
   readonly kindOf = memoized((statements: string): Kind => {
     const all = statements ? statements.split(' ') : [];
-    const types = all.filter((type) => !isClass(type) || !this.noiseRule(type));
+    const types = all.filter((type) => !isClass(type) || !this.noiseAbove(type));
     const [classes, traits] = [types.filter(isClass), types.filter((type) => !isClass(type))];
     const noisy = classes.length === 0 ? all.find(isClass) : undefined;
     const [override] = all.flatMap((type) => this.nearestOverride(type) ?? []).sort((a, b) => a.distance - b.distance);
@@ -73,7 +73,7 @@ export class Mapping {
       const scale = sum(chances) / (sum(refined) || 1);
       chances = refined.map((chance) => chance * scale);
     }
-    return { types, chances, override, noise: noisy && !override ? this.noiseRule(noisy) : undefined };
+    return { types, chances, override, noise: noisy && !override ? this.noiseAbove(noisy)?.rule : undefined };
   });
 
   /** The ancestor that does most to give a type the label: the nearest, unless a further one has far more votes. */
@@ -93,14 +93,19 @@ export class Mapping {
     return best;
   }
 
+  /** The noise class that a type is, or lies near below, with the rule that it belongs to. */
+  readonly noiseAbove = memoized((type: Type): { type: Type; rule: string } | null => {
+    const rules = Object.entries(this.basis.priors.noise);
+    for (const above of this.basis.ancestry(type).slice(0, NOISE_DISTANCE + 1).flat()) {
+      const found = rules.find(([, ids]) => ids.includes(partsOf(above)[1]));
+      if (found) return { type: above, rule: found[0] };
+    }
+    return null;
+  });
+
   private zeros(): Shares {
     return new Array<number>(this.basis.labels.length + 1).fill(0);
   }
-
-  private readonly noiseRule = memoized((type: Type): string => {
-    const near = this.basis.ancestry(type).slice(0, NOISE_DISTANCE + 1).flat().map((above) => partsOf(above)[1]);
-    return Object.entries(this.basis.priors.noise).find(([, ids]) => ids.some((id) => near.includes(id)))?.[0] ?? '';
-  });
 
   private readonly nearestOverride = memoized((type: Type) => {
     const { overrides } = this.basis;

@@ -35,7 +35,7 @@ export function overridesFile(home: string, lang: string): string {
 export function readOverrides(home: string, lang: string, labels: readonly string[]): Overrides {
   const file = overridesFile(home, lang);
   if (!existsSync(file)) return {};
-  const { value, errorAt } = readYaml(file);
+  const { value, errorAt } = readYaml(file, FIX);
   const { data, error } = schema.safeParse(value ?? {});
   if (!data) {
     const { path, message } = error.issues[0]!;

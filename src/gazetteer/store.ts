@@ -22,9 +22,10 @@ export interface GazetteerSummary {
   /** Distinct pairs of a name and a label. */
   entries: number;
   labels: Record<string, number>;
-  /** The names that each de-noising rule dropped. */
-  dropped: Record<string, number>;
+  /** What each de-noising rule did, in a gazetteer that was built. */
   rules?: Record<string, RuleEffect>;
+  /** The lines that were left out, by cause, in one that was imported. */
+  dropped?: Record<string, number>;
   /** The English names that can be matched by sound. */
   bySound?: number;
   /** For a version that is another with the user's edits: that one's id, and how many edits. */

@@ -1,38 +1,35 @@
-import { labelsOf, type Sentence } from '../corpus/sentence.js';
-import { Extract } from '../wikidata/extract.js';
+import type { Artifact } from '../platform/artifacts.js';
+import { Extract, type ExtractSummary } from '../wikidata/extract-file.js';
 import type { Expansion } from '../wikidata/live/members.js';
-import { ancestryFrom } from './class-graph.js';
-import { Mapping } from './mapping.js';
-import { DEFAULT_LABELS, loadPriors, ROLES } from './priors.js';
+import { type Given, learnMapping } from './lessons.js';
+import { NO_LABEL } from './overrides.js';
 import type { GazetteerSettings } from './settings.js';
-import { usageOf } from './usage.js';
+import { partsOf, typeOf } from './types.js';
 
-/** A class under the bar is still fetched down to this share of it, as the way to a good class may lead through it. */
-const MARGIN = 0.5;
+/** A class is fetched down to this share of `minChance`: its long names are likelier than it is, and so may a subclass be. */
+const MARGIN = 1 / 3;
+const CLASS_ROLES = ['instances', 'subclasses'] as const;
 
 /**
  * The classes whose direct members the live source should fetch, judged by the extract of the items that it has so far.
  * `classes` are all that it has met, above those items and on the way down. One that it has not met may be named too.
  */
 export function wantedClasses(
-  extractFolder: string,
+  source: Artifact<ExtractSummary>,
   classes: readonly number[],
-  sentences: readonly Sentence[] | undefined,
+  given: Given,
   { minChance }: GazetteerSettings,
 ): Expansion[] {
-  const labels = sentences ? labelsOf(sentences) : DEFAULT_LABELS;
-  const [priors, extract] = [loadPriors(labels), new Extract(extractFolder)];
+  const extract = new Extract(source.path);
   try {
-    const usages = usageOf(sentences ?? [], extract.keyFrom);
-    const evidence = [...usages].map(([key, usage]) => ({ key, usage, items: extract.itemsNamed(key) }));
-    const mapping = new Mapping(labels, priors, ancestryFrom(extract.parentsOf), evidence);
+    const { mapping } = learnMapping(given, extract);
     const isWanted = ({ role, id }: Expansion): boolean => {
-      const [instanceOf, subclassOf] = role === 'instances' ? [[id], []] : [[], [id]];
-      const types = mapping.typesOf({ id: 0, names: [], instanceOf, subclassOf, traits: {}, sitelinks: 0 });
-      return Math.max(...mapping.chances(types).slice(0, -1)) >= MARGIN * minChance;
+      const { override, chances } = mapping.kindOf(typeOf(role, id));
+      return override ? override.label !== NO_LABEL : Math.max(...chances) >= MARGIN * minChance;
     };
-    const candidates = new Set([...classes, ...priors.classes.map(({ id }) => id)]);
-    return [...candidates].flatMap((id) => ROLES.map((role) => ({ role, id }))).filter(isWanted);
+    const named = [...given.priors.classes.map(({ type }) => type), ...Object.keys(given.overrides)];
+    const candidates = new Set([...classes, ...named.map((type) => partsOf(type)[1])]);
+    return [...candidates].flatMap((id) => CLASS_ROLES.map((role) => ({ role, id }))).filter(isWanted);
   } finally {
     extract.close();
   }

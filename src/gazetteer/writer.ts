@@ -1,12 +1,15 @@
 import { join } from 'node:path';
 import { sum } from '../platform/collections.js';
 import { createDatabase, type Sqlite, type Statement, writeAbout } from '../platform/sqlite.js';
+import { inflectionOf } from '../text/inflection.js';
 import { utf8Of } from '../text/keyed-tokens.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { spellingsOf } from '../text/spellings.js';
 import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems, SCHEMA } from './entries.js';
 import { encodeFacts, type Fact } from './facts.js';
-import { TrieWriter } from './trie.js';
+import type { Matcher } from './matcher.js';
+import { Search } from './search.js';
+import { Trie, TrieWriter } from './trie.js';
 
 /** Listings of one key and label become one entry, which is borrowed or of single use only if all of them are. */
 export interface Listing extends Omit<Entry, 'how' | 'singleUse'> {
@@ -44,7 +47,6 @@ export class GazetteerWriter {
   constructor(
     private readonly folder: string,
     private readonly lang: string,
-    private readonly options: Partial<Pick<About, 'inflection'>> = {},
   ) {
     this.database = createDatabase(join(folder, ENTRIES_FILE), FORMAT, SCHEMA);
     this.database.function('spellings', (key: string) => JSON.stringify(spellingsOf(key, lang)));
@@ -70,7 +72,8 @@ export class GazetteerWriter {
     if (key) this.insertOrdinary.run(key);
   }
 
-  finish(): { entries: number; labels: Record<string, number> } {
+  /** Where the language's inflection is optional, `keepsInflection` decides on it, given a matcher that has it. */
+  finish(keepsInflection?: (match: Matcher) => boolean): { entries: number; labels: Record<string, number> } {
     this.database.exec(MERGE);
     const labels = this.database
       .prepare<[], About['labels'][number]>(
@@ -79,7 +82,12 @@ export class GazetteerWriter {
       )
       .all();
     this.pack(new Map(labels.map(({ label }, place) => [label, place])));
-    const { inflection = true } = this.options;
+    const rules = inflectionOf(this.lang);
+    let inflection = true;
+    if (keepsInflection && rules?.optional) {
+      const search = new Search(new Trie(join(this.folder, PACKED_FILE)), labels.map(({ label }) => label), rules);
+      inflection = keepsInflection((tokens) => search.inTokens(tokens, [], false));
+    }
     writeAbout(this.database, { lang: this.lang, inflection, normalForm: NORMAL_FORM_VERSION, labels } satisfies About);
     this.database.exec('COMMIT');
     return {

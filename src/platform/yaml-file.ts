@@ -1,38 +1,47 @@
 import { readFileSync } from 'node:fs';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { InputError, messageOf } from './errors.js';
 import { requireFile } from './files.js';
 import { decodeLine } from './lines.js';
 
+type Path = readonly PropertyKey[];
+
 export interface YamlFile {
+  document: Document;
   value: unknown;
-  /** An error at the line of the value that `path` leads to, or of the nearest one above it. */
-  errorAt(path: readonly PropertyKey[], cause: string, fix: string): InputError;
+  /** The line of the value that `path` leads to, or of the nearest one above it. */
+  lineAt: (path: Path) => number;
+  errorAt: (path: Path, cause: string, fix: string) => InputError;
 }
 
-/** Reads a YAML file that a user wrote. */
-export function readYaml(file: string): YamlFile {
+/** Reads a YAML file that a user wrote. Under the `failsafe` schema every value is text. */
+export function readYaml(
+  file: string,
+  fix = 'write "name: value" lines, indented with spaces',
+  schema: 'core' | 'failsafe' = 'core',
+): YamlFile {
   requireFile(file);
+  const lines = readFileSync(file, 'latin1').split(/\r\n?|\n/);
+  const text = lines.map((line, index) => decodeLine(Buffer.from(line, 'latin1'), file, index + 1)).join('\n');
   const lineCounter = new LineCounter();
-  const document = parseDocument(decodeLine(readFileSync(file), file, 1), { lineCounter, prettyErrors: false });
-  const errorAtOffset = (offset: number, cause: string, fix: string): InputError =>
-    new InputError({ file, line: lineCounter.linePos(offset).line, cause, fix });
+  const document: Document = parseDocument(text, { schema, lineCounter, prettyErrors: false });
   const notYaml = (cause: string, offset = 0): InputError =>
-    errorAtOffset(offset, `not valid YAML (${cause})`, 'write "name: value" lines, indented with spaces');
+    new InputError({ file, line: lineCounter.linePos(offset).line, cause: `not valid YAML (${cause})`, fix });
 
-  function offsetOf(path: readonly PropertyKey[]): number {
-    if (path.length === 0) return 0;
+  function lineAt(path: Path): number {
+    if (path.length === 0) return 1;
     const parent = document.getIn(path.slice(0, -1), true);
     const node = isMap(parent)
       ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
       : document.getIn(path, true);
-    return isNode(node) && node.range ? node.range[0] : offsetOf(path.slice(0, -1));
+    return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : lineAt(path.slice(0, -1));
   }
+  const errorAt: YamlFile['errorAt'] = (path, cause, fix) => new InputError({ file, line: lineAt(path), cause, fix });
 
   const [broken] = document.errors;
   if (broken) throw notYaml(broken.message, broken.pos[0]);
   try {
-    return { value: document.toJS(), errorAt: (path, cause, fix) => errorAtOffset(offsetOf(path), cause, fix) };
+    return { document, value: document.toJS(), lineAt, errorAt };
   } catch (error) {
     throw notYaml(messageOf(error));
   }

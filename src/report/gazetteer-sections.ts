@@ -8,7 +8,7 @@ import { bar, type Content, type Html, html, table } from './html.js';
 
 const CLASSES_SHOWN = 15;
 
-function coverageTable({ labels, coverage, precision }: Coverage, entries: Record<string, number>): Html {
+function coverageTable({ labels, coverage, precision, how }: Coverage, entries: Record<string, number>): Html {
   const rows = Object.entries(labels).map(([label, own]) => [
     label,
     count(entries[label] ?? 0),
@@ -16,13 +16,15 @@ function coverageTable({ labels, coverage, precision }: Coverage, entries: Recor
     count(own.covered),
     bar(own.coverage, percent(own.coverage)),
   ]);
+  const ways = Object.entries(how).map(([way, own]) => [way, count(own.covered), count(own.matches), percent(own.precision)]);
   return html`${table(['Label', 'Entries', 'Mentions', 'Covered', 'Coverage'], [...rows, [html`<b>Mean</b>`, '', '', '', bar(coverage, percent(coverage))]])}
-    <p>${percent(precision)} of the leftmost-longest matches are a gold mention with that label.</p>`;
+    <p>${percent(precision)} of the leftmost-longest matches are a gold mention with that label.</p>
+    ${ways.length > 1 && table(['Found by', 'Covered', 'Matches', 'Precision'], ways)}`;
 }
 
 export function coverageSection({ files, gazetteer, coverage }: Findings): Html {
   return html`<h2>Coverage</h2>
-    <p>A mention is covered when the gazetteer lists its name under its label. These sentences had no part in building it.</p>
+    <p>A mention is covered when the gazetteer matches it with its label. These sentences had no part in building it.</p>
     ${coverage.summary.map((own, index) => html`<h3>${titleOf(files, index)}</h3>${coverageTable(own, gazetteer.summary.labels)}`)}`;
 }
 
@@ -36,11 +38,14 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
       count(mentions),
       chance.toFixed(2),
     ]);
-  const dropped = Object.entries(gazetteer.summary.dropped).map(([rule, names]) => [rule, count(names)]);
+  const { id: version, summary } = gazetteer;
+  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [rule, ...[own.names, own.mentions, own.nonMentions].map(count)]);
   return html`<h2>Gazetteer</h2>
-    <p>Version ${gazetteer.id}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
+    <p>Version ${version}, with ${count(summary.entries)} entries${summary.bySound ? ` and ${count(summary.bySound)} English names to match by sound` : ''}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
     ${table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], classes, 3)}
-    ${dropped.length > 0 && table(['De-noising rule', 'Names dropped'], dropped)}`;
+    <h3>De-noising</h3>
+    <p>The names that each rule dropped, and how often the training text has them as a mention and as none. Names with a bracketed qualifier are kept without it.</p>
+    ${table(['Rule', 'Names', 'Mentions', 'Non-mentions'], rules)}`;
 }
 
 function markedSentence({ tokens, tags }: DataSummary['samples'][number], labels: readonly string[]): Html {

@@ -2,8 +2,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../platform/errors.js';
 
-const OWN_FOLDERS = ['artifacts', 'current', 'index', 'live', 'locks', 'temporal', 'work'];
-const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst))?$/;
+const OWN_FOLDERS = ['artifacts', 'current', 'edits', 'index', 'live', 'locks', 'mappings', 'temporal', 'work'];
+const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst|xz))?$/;
 
 const statsOf = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
 

@@ -1,12 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { PRESET_NAMES, trainingSchema } from '../model/settings.js';
-import { InputError, messageOf } from '../platform/errors.js';
-import { requireFile } from '../platform/files.js';
-import { decodeLine } from '../platform/lines.js';
+import { readYaml } from '../platform/yaml-file.js';
 import { wikidataSchema } from '../wikidata/settings.js';
 
 const temporalSchema = z.strictObject({
@@ -59,31 +56,9 @@ function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; cause: string;
 export function readSettings(home: string): Settings {
   const file = join(home, 'wikigain.yaml');
   if (!existsSync(file)) return settingsSchema.parse({});
-  requireFile(file);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(decodeLine(readFileSync(file), file, 1), { lineCounter, prettyErrors: false });
-  const notYaml = (cause: string, offset = 0): InputError =>
-    new InputError({
-      file,
-      line: lineCounter.linePos(offset).line,
-      cause: `not valid YAML (${cause})`,
-      fix: 'write "name: value" lines, indented with spaces',
-    });
-  const [broken] = document.errors;
-  if (broken) throw notYaml(broken.message, broken.pos[0]);
-  let written: unknown;
-  try {
-    written = document.toJS();
-  } catch (error) {
-    throw notYaml(messageOf(error));
-  }
-
-  const { data, error } = settingsSchema.safeParse(written ?? {});
+  const { value, errorAt } = readYaml(file);
+  const { data, error } = settingsSchema.safeParse(value ?? {});
   if (data) return data;
   const { path, cause, fix } = explain(error.issues[0]!);
-  const parent = document.getIn(path.slice(0, -1), true);
-  const node = isMap(parent)
-    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
-    : document.getIn(path, true);
-  throw new InputError({ file, line: lineCounter.linePos((isNode(node) && node.range?.[0]) || 0).line, cause, fix });
+  throw errorAt(path, cause, fix);
 }

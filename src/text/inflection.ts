@@ -6,6 +6,8 @@ export interface Inflection {
   everyWord: boolean;
   /** Whether endings stand only after an apostrophe. */
   afterApostrophe: boolean;
+  /** Whether corpora in the language commonly leave endings out of their mentions, so that one may turn the rules off. */
+  optional?: boolean;
   /** The characters that an inflected word's key can end in. */
   finals: string;
   /** The keys of the words that this one may be a form of. */
@@ -131,9 +133,17 @@ const TURKISH_SUFFIXES = new RegExp(
 
 const TURKISH = byApostrophe('aeiuünr', TURKISH_SUFFIXES);
 
-const INFLECTIONS = new Map(
-  Object.entries({ bn: BANGLA, de: GERMAN, en: ENGLISH, fa: PERSIAN, ko: KOREAN, ru: RUSSIAN, tr: TURKISH }),
-);
+const optional = (inflection: Inflection): Inflection => ({ ...inflection, optional: true });
+
+const INFLECTIONS = new Map([
+  ['bn', BANGLA],
+  ['de', optional(GERMAN)],
+  ['en', optional(ENGLISH)],
+  ['fa', PERSIAN],
+  ['ko', optional(KOREAN)],
+  ['ru', RUSSIAN],
+  ['tr', TURKISH],
+]);
 
 export function inflectionOf(lang: string): Inflection | undefined {
   return INFLECTIONS.get(lang.split('-')[0]!);

@@ -3,6 +3,8 @@ import type { Shape } from './partial-json.js';
 
 /** Occupation, manufacturer, developer and genre: they tell kinds of item apart where P31 does not. */
 const TRAITS = ['P106', 'P176', 'P178', 'P136'];
+/** All the statements that are read. */
+export const PROPERTIES = ['P31', 'P279', ...TRAITS];
 
 /** A language's label, if it has one, and then its aliases. */
 export type Names = [label: string | null, ...aliases: string[]];
@@ -83,7 +85,7 @@ export function itemShape(codes: readonly string[]): Shape {
     id: 'all',
     labels: each(codes, { value: 'all' }),
     aliases: each(codes, [{ value: 'all' }]),
-    claims: each(['P31', 'P279', ...TRAITS], [statement]),
+    claims: each(PROPERTIES, [statement]),
     sitelinks: 'count',
   };
 }

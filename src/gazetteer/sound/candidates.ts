@@ -84,12 +84,12 @@ export interface Heard {
 }
 
 /** Finds the phrases of a sentence that have the consonants of a stored English name, and describes each likeness. */
-export function listenerFor(database: Sqlite, knowledge: SoundKnowledge): (tokens: readonly string[]) => Heard[] {
+export function listenerFor(database: Sqlite, knowledge: SoundKnowledge, isBlocked?: (key: string, label: string) => boolean): (tokens: readonly string[]) => Heard[] {
   const selectFrom = database.prepare<[string], string>('SELECT skeleton FROM names WHERE skeleton >= ? LIMIT 1').pluck();
   const selectNames = database.prepare<[string], Row>('SELECT english, label, chance, isLabel, items FROM names WHERE skeleton = ?');
   const [speller, usages, refused] = [new Speller(knowledge.speller), new Map(knowledge.words), new Set(knowledge.refused)];
   const begins = memoized((start: string) => selectFrom.get(start)?.startsWith(start) ?? false, 50_000);
-  const namesLike = memoized((skeleton: string) => selectNames.all(skeleton), 5000);
+  const namesLike = memoized((skeleton: string) => selectNames.all(skeleton).filter(({ english, label }) => !isBlocked?.(english.replaceAll(' ', ''), label)).map((row) => ({ row, letters: speller.lettersOf(row.english) })), 10_000);
 
   const wordOf = memoized((token: string) => {
     const key = normalForm(token);
@@ -104,8 +104,8 @@ export function listenerFor(database: Sqlite, knowledge: SoundKnowledge): (token
     const written = speller.written(keys.join(''));
     const likest = new Map<string, Row & { likeness: number }>();
     const worth = (row: Row, likeness: number): number => likeness + Math.log(row.chance);
-    for (const row of rows) {
-      const [likeness, other] = [speller.likeness(written, row.english), likest.get(row.label)];
+    for (const { row, letters } of rows) {
+      const [likeness, other] = [speller.likeness(written, letters), likest.get(row.label)];
       if (likeness > LEAST_LIKENESS && (!other || worth(row, likeness) > worth(other, other.likeness)))
         likest.set(row.label, { ...row, likeness });
     }

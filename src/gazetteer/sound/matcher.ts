@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDatabase, readAbout } from '../../platform/sqlite.js';
 import { qid } from '../../wikidata/item.js';
+import type { FurtherMatcher, MatcherSource } from '../further-matchers.js';
 import { chanceOf } from '../logistic.js';
-import type { Matcher } from '../matcher.js';
 import { listenerFor, SOUND_FILE, SOUND_FORMAT, type SoundKnowledge } from './candidates.js';
 
 export interface SoundAbout extends SoundKnowledge {
@@ -12,12 +12,12 @@ export interface SoundAbout extends SoundKnowledge {
 }
 
 /** Matches phrases that spell an English name in another script. Undefined for a gazetteer that has no sound file. */
-export function openSoundMatcher({ folder }: { folder: string }): { match: Matcher; close(): void } | undefined {
+export function openSoundMatcher({ folder, isBlocked }: MatcherSource): FurtherMatcher | undefined {
   const file = join(folder, SOUND_FILE);
   if (!existsSync(file)) return undefined;
   const database = openDatabase(file, 'the sounds of names', SOUND_FORMAT);
   const about = readAbout<SoundAbout>(database)!;
-  const listen = listenerFor(database, about);
+  const listen = listenerFor(database, about, isBlocked);
   return {
     match: (tokens) =>
       listen(tokens).flatMap(({ start, end, candidates }) =>

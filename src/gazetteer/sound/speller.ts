@@ -47,6 +47,9 @@ export interface Written {
   background: number;
 }
 
+/** For each letter of an English name, the chances of its spellings. */
+export type Letters = readonly Float32Array[];
+
 /** How a language writes English letters, learned from items that have a label in both. */
 export class Speller {
   private readonly spellings: Tallies;
@@ -55,6 +58,7 @@ export class Speller {
   private readonly numbers = new Map<string, number>();
   private readonly alphabet: ReadonlySet<string>;
   private readonly rows = new Map<string, Float32Array>();
+  private table = new Float64Array(0);
 
   constructor(counts: SpellerCounts) {
     this.spellings = new Map(counts.spellings.map(([context, own]) => [context, new Map(own)]));
@@ -85,15 +89,19 @@ export class Speller {
     return { length: text.length, pieces, numbers, background };
   }
 
+  lettersOf(english: string): Letters {
+    return contextsOf(english).map((context) => this.rowOf(context));
+  }
+
   /** The log of how much likelier the text is as a spelling of the English name than as any other word. */
-  likeness(written: Written, english: string): number {
-    return Math.log(this.forward(written, contextsOf(english)).at(-1)!) - written.background;
+  likeness(written: Written, english: Letters): number {
+    return Math.log(this.forward(written, english).at(-1)!) - written.background;
   }
 
   /** Adds how often each letter is expected to have been written as each piece, over all alignments of the pair. */
   expect([own, english]: WordPair, tallies: Tallies): void {
     const [written, contexts] = [this.written(own), contextsOf(english)];
-    const [width, before] = [written.length + 1, this.forward(written, contexts)];
+    const [width, before] = [written.length + 1, this.forward(written, this.lettersOf(english)).slice()];
     const whole = before.at(-1)!;
     if (whole === 0) return;
     const after = new Float64Array(before.length).fill(1, -1);
@@ -139,12 +147,14 @@ export class Speller {
     return row;
   }
 
-  /** For each count of letters and of characters, the chance that the first were written as the second. */
-  private forward({ length: last, numbers }: Written, contexts: readonly string[]): Float64Array {
+  /** For each count of letters and of characters, the chance that the first were written as the second. The next call overwrites it. */
+  private forward({ length: last, numbers }: Written, letters: Letters): Float64Array {
     const width = last + 1;
-    const chances = new Float64Array((contexts.length + 1) * width).fill(1, 0, 1);
-    for (let letter = 0; letter < contexts.length; letter++) {
-      const row = this.rowOf(contexts[letter]!);
+    const size = (letters.length + 1) * width;
+    if (size > this.table.length) this.table = new Float64Array(2 * size);
+    const chances = this.table.subarray(0, size).fill(0).fill(1, 0, 1);
+    for (let letter = 0; letter < letters.length; letter++) {
+      const row = letters[letter]!;
       for (let place = 0; place < width; place++) {
         const chance = chances[letter * width + place]!;
         if (chance === 0) continue;

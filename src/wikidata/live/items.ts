@@ -1,12 +1,10 @@
 import type { PropertyClaims } from 'wikibase-sdk';
 import { getOrCreate, range } from '../../platform/collections.js';
-import { type DumpEntity, type Item, itemOf, qid } from '../item.js';
+import { type DumpEntity, type Item, itemOf, PROPERTIES, qid } from '../item.js';
 import { halves, itemIdOf, itemTerms, type Row } from './query-service.js';
 import type { Source } from './source.js';
 
-/** All that `itemOf` reads. `wdt:` gives their statements of the best rank, as `itemOf` takes them from a dump. */
-const PROPERTIES = ['P31', 'P279', 'P106', 'P136', 'P176', 'P178'];
-
+/** `wdt:` gives the statements of the best rank, as `itemOf` takes them from a dump. */
 function queryFor(ids: readonly number[], tags: readonly string[]): string {
   const inLanguage = `FILTER(LCASE(LANG(?value)) IN (${tags.map((tag) => `"${tag}"`).join(', ')}))`;
   const parts = [

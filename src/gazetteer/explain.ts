@@ -1,0 +1,143 @@
+import { findArtifact } from '../platform/artifacts.js';
+import { InputError, quote } from '../platform/errors.js';
+import { normalForm } from '../text/normal-form.js';
+import { Extract } from '../wikidata/extract-file.js';
+import { qid } from '../wikidata/item.js';
+import type { Naming } from '../wikidata/naming.js';
+import { withCurrentGazetteer } from './apply-edits.js';
+import { pathBetween } from './class-graph.js';
+import { RULES } from './denoise.js';
+import { judge, usableNamings, type Verdict } from './judge.js';
+import { type Lessons, mappingOf, readLessons } from './lessons.js';
+import type { Mapping } from './mapping.js';
+import type { Match } from './matcher.js';
+import { NO_LABEL } from './overrides.js';
+import { requireGazetteer } from './store.js';
+import { isClass, partsOf, type Role, type Type } from './types.js';
+import type { Usage } from './usage.js';
+
+/** What one item's classes say. */
+export interface ItemStory {
+  id: string;
+  name: string;
+  source: 'label' | 'alias' | 'English label' | 'English alias';
+  /** Its likeliest label, and the chance of that. */
+  label: string;
+  chance: number;
+  /** From its own class up to the one that does most to give it the label. Empty if it has no class. */
+  role?: Role;
+  path: { id: string; name?: string | undefined }[];
+  /** The de-noising rule that leaves it out, or that changed its name. */
+  rule?: string | undefined;
+  overridden: boolean;
+}
+
+export interface LabelStory {
+  label: string;
+  kept: boolean;
+  /** What kept it or dropped it. */
+  rule: string;
+  chance?: number;
+  ids: string[];
+}
+
+export interface Story {
+  name: string;
+  key: string;
+  kept: boolean;
+  /** Why it is not listed, if no label was even weighed. */
+  reason?: string | undefined;
+  items: ItemStory[];
+  /** How the training text uses it. */
+  uses?: Usage | undefined;
+  labels: LabelStory[];
+  /** What the whole name matches, in any way. */
+  matches: Omit<Match, 'start' | 'end'>[];
+}
+
+const KEPT_BY: Record<Verdict['by'], string> = { class: 'mapped class', corpus: 'training mention', override: 'override' };
+const rounded = (chance: number): number => Number(chance.toFixed(3));
+const sourceOf = ({ isLabel, isBorrowed }: Naming): ItemStory['source'] =>
+  `${isBorrowed ? 'English ' : ''}${isLabel ? 'label' : 'alias'}`;
+
+/** The item's own type that speaks most for the label, and the ancestor that it has that from. */
+function reasonFor(naming: Naming, label: string, mapping: Mapping): [Type, Type] | undefined {
+  const [{ override, noise }, types] = [mapping.kindOf(naming.types), naming.types.split(' ').filter(Boolean)];
+  if (override) return [types.find((type) => mapping.kindOf(type).override?.type === override.type)!, override.type];
+  const place = mapping.basis.labels.indexOf(label);
+  const worth = (type: Type): number => Number(isClass(type)) + (mapping.kindOf(type).chances[place] ?? 0);
+  const [own] = types.sort((a, b) => worth(b) - worth(a));
+  if (!own) return undefined;
+  return [own, noise ? mapping.noiseAbove(own)!.type : mapping.mainReason(own, label)];
+}
+
+function storyOfItem(naming: Naming, mapping: Mapping, extract: Extract, isUsable: boolean): ItemStory {
+  const { chances, override, noise } = mapping.kindOf(naming.types);
+  const chance = override ? 1 : rounded(Math.max(...chances));
+  const label = override?.label ?? (chance > 0 ? mapping.basis.labels[chances.indexOf(Math.max(...chances))]! : NO_LABEL);
+  const reason = reasonFor(naming, label, mapping);
+  const path = reason ? pathBetween(mapping.basis.ancestry, ...reason).map((type) => partsOf(type)[1]) : [];
+  return {
+    id: qid(naming.item),
+    name: naming.text,
+    source: sourceOf(naming),
+    label,
+    chance,
+    ...(reason && { role: partsOf(reason[0])[0] }),
+    path: path.map((id) => ({ id: qid(id), name: extract.className(id) })),
+    rule: noise || (!isUsable ? RULES.script : naming.wasQualified ? RULES.qualifier : undefined),
+    overridden: override !== undefined,
+  };
+}
+
+type Built = Pick<Story, 'items' | 'uses' | 'labels' | 'reason'>;
+
+function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
+  const source = findArtifact(home, 'extract', lessons.extract);
+  const uses = lessons.names.get(key);
+  if (!source) return { items: [], uses, labels: [], reason: "the extract of Wikidata that it was built from is gone" };
+  const extract = new Extract(source.path);
+  try {
+    const [mapping, all] = [mappingOf(lessons, extract), extract.namingsOf(key)];
+    const usable = usableNamings(all, lessons);
+    const items = all.map((naming) => storyOfItem(naming, mapping, extract, usable.includes(naming)));
+    const verdicts = usable.length === 0 && all.length > 0 ? [] : judge(key, usable, mapping, lessons);
+    const labels = verdicts.map(({ label, rule, by, chance, namings }) => ({
+      label,
+      kept: !rule,
+      rule: rule ?? KEPT_BY[by],
+      chance: rounded(chance),
+      ids: namings.map(({ item }) => qid(item)),
+    }));
+    const rule = items.find(({ rule }) => rule && rule !== RULES.qualifier)?.rule;
+    const reason = all.length === 0 ? 'no item has this name' : (rule ?? "no item's class is mapped to a label");
+    return { items, uses, labels, reason };
+  } finally {
+    extract.close();
+  }
+}
+
+/** Why a name is in a language's current gazetteer, or is not. */
+export async function explainName(home: string, lang: string, name: string): Promise<Story> {
+  const key = normalForm(name);
+  if (!key) throw new InputError({ cause: `${quote(name)} cannot be matched`, fix: 'give a name with a letter or digit in it' });
+  const lessons = readLessons(requireGazetteer(home, lang).path);
+  const built: Built = lessons ? storyOfBuild(home, key, lessons) : { items: [], labels: [], reason: 'no imported list has this name' };
+
+  return withCurrentGazetteer(home, lang, (gazetteer) => {
+    const labels = new Map(built.labels.map((own) => [own.label, own]));
+    const entries = gazetteer.entriesOf(key);
+    for (const { label, items } of gazetteer.editsOf(key)?.before ?? [])
+      if (!gazetteer.has(key, label)) labels.set(label, { label, kept: false, rule: 'blocked', ids: items.map(qid) });
+    for (const { label, how, items } of entries) {
+      if (how === 'added' || !labels.has(label))
+        labels.set(label, { label, kept: true, rule: how === 'added' ? 'added' : 'listed', ids: items.map(qid) });
+    }
+    const matches = gazetteer
+      .matchText(name)
+      .filter(({ start, end }) => normalForm(name.slice(start, end)) === key)
+      .map(({ label, ids, how }) => ({ label, ids, how }));
+    const reason = labels.size > 0 ? undefined : built.reason;
+    return { name, key, kept: entries.length > 0, ...built, reason, labels: [...labels.values()], matches };
+  });
+}
