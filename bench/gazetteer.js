@@ -31,7 +31,9 @@ await withScratch(async (folder) => {
     return { ...JSON.parse(stdout), seconds };
   };
   await wikigain('wikidata', 'import', dump);
-  const rows = [['corpus', 'entries', 'seconds', 'coverage', 'precision', 'covered, and precision, by way of matching']];
+  const rows = [
+    ['corpus', 'entries', 'seconds', 'coverage', 'precision', 'covered, and precision, by way of matching'],
+  ];
   for (const [lang, ...files] of chunks(triples, 3)) {
     const [train, dev] = files[1] === NONE ? await holdOut(files[0], folder) : files;
     const built = await wikigain('gazetteer', 'build', '--lang', lang, ...(train === NONE ? [] : ['--train', train]));

@@ -1,64 +1,63 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { buildGazetteer } from '../src/gazetteer/build.js';
+import { changeEdits } from '../src/gazetteer/edits-file.js';
+import { explainName } from '../src/gazetteer/explain.js';
+import { chanceOf, fitLogistic } from '../src/gazetteer/logistic.js';
 import { readMappedClasses } from '../src/gazetteer/mapping-file.js';
+import { readOverrides } from '../src/gazetteer/overrides.js';
 import { Gazetteer } from '../src/gazetteer/store.js';
-import { extractLanguage } from '../src/wikidata/extract.js';
-import { importDump } from '../src/wikidata/import.js';
-import { fileWith, newContext } from './support/files.js';
+import { result, wikigain } from './support/command.js';
+import { folderWith } from './support/files.js';
+import { buildFrom, found } from './support/gazetteers.js';
 import { conll } from './support/sentences.js';
-import { dumpOf, entity } from './support/wikidata.js';
+import { entity } from './support/wikidata.js';
 
-describe('building from Wikidata', () => {
-  // Ids from 1000 to 1999 are classes that no prior names, so only the corpus can map them.
-  const [TOWN, PORT, SETTLEMENT, BODY, FIRM, SPELL, COLOUR] = [1001, 1002, 1003, 1004, 1005, 1006, 1007];
-  const [HUMAN, DISAMBIGUATION] = [5, 4167410];
-  let id = 9000;
-  const instances = (type, names) => names.split(', ').map((name) => entity(++id, name, { instanceOf: [type] }));
-  const entities = [
-    entity(TOWN, 'town', { subclassOf: [SETTLEMENT] }),
-    entity(PORT, 'port town', { subclassOf: [TOWN] }),
-    // A loop, and a leak from towns to firms.
-    entity(SETTLEMENT, 'settlement', { subclassOf: [TOWN, BODY] }),
-    entity(BODY, 'body', { subclassOf: [FIRM] }),
-    entity(100, 'Eastby (town)', { instanceOf: [TOWN], aliases: ['East Bee', '1234', 'E', 'Истби'] }),
-    entity(101, 'Eastby', { instanceOf: [PORT] }),
-    entity(102, 'frost bolt', { subclassOf: [SPELL] }),
-    entity(103, 'fire bolt', { subclassOf: [SPELL] }),
-    entity(104, 'wind bolt', { subclassOf: [SPELL] }),
-    ...instances(TOWN, 'Alby, Brill, Corfe, The'),
-    ...instances(PORT, 'Dunwich'),
-    ...instances(FIRM, 'Acme, Globex, Initech, Hooli'),
-    ...instances(COLOUR, 'red, blue'),
-    ...instances(HUMAN, 'Mary Anning'),
-    ...instances(DISAMBIGUATION, 'Alby, Brill, Corfe, Springfield'),
-  ];
-  const train = conll(
-    ...['alby', 'brill', 'corfe'].map((name) => `the red road to [${name}](LOC)`),
-    ...['acme', 'globex', 'initech'].map((name) => `[${name}](CORP) hired [nobody](PER)`),
-    ...['frost', 'fire'].map((name) => `cast [${name} bolt](magic/spell)`),
-  );
-  const build = async (corpus) => {
-    const context = newContext();
-    await importDump(context, fileWith(dumpOf(entities), 'dump'), ['en']);
-    const extract = await extractLanguage(context, 'en');
-    return buildGazetteer(context, { lang: 'en', train: fileWith(corpus), extract, settings: { minChance: 0.25 } });
-  };
-  let built;
-  beforeAll(async () => void (built = await build(train)));
+// Ids from 1000 to 1999 are classes that no prior names, so only the corpus can map them.
+const [TOWN, PORT, SETTLEMENT, BODY, FIRM, SPELL, COLOUR] = [1001, 1002, 1003, 1004, 1005, 1006, 1007];
+const [HUMAN, DISAMBIGUATION, ARTICLE] = [5, 4167410, 13442814];
+let id = 9000;
+const instances = (type, names, language) =>
+  names.split(', ').map((name) => entity(++id, name, { instanceOf: [type], language }));
+const entities = [
+  entity(TOWN, 'town', { subclassOf: [SETTLEMENT] }),
+  entity(PORT, 'port town', { subclassOf: [TOWN] }),
+  // A loop, and a leak from towns to firms.
+  entity(SETTLEMENT, 'settlement', { subclassOf: [TOWN, BODY] }),
+  entity(BODY, 'body', { subclassOf: [FIRM] }),
+  entity(100, 'Eastby (town)', { instanceOf: [TOWN], aliases: ['East Bee', '1234', 'EB 2041', 'E', 'Истби'] }),
+  entity(101, 'Eastby', { instanceOf: [PORT] }),
+  entity(102, 'frost bolt', { subclassOf: [SPELL] }),
+  entity(103, 'fire bolt', { subclassOf: [SPELL] }),
+  entity(104, 'wind bolt', { subclassOf: [SPELL] }),
+  ...instances(TOWN, 'Alby, Brill, Corfe, The'),
+  ...instances(PORT, 'Dunwich Haven'),
+  ...instances(FIRM, 'Acme, Globex, Initech, Hooli Group'),
+  ...instances(COLOUR, 'red, blue'),
+  ...instances(ARTICLE, 'On Towns'),
+  entity(105, 'Westby (town)', { instanceOf: [TOWN] }),
+  ...instances(HUMAN, 'Mary Anning'),
+  ...instances(DISAMBIGUATION, 'Alby, Brill, Corfe, Springfield'),
+];
+const train = conll(
+  ...['alby', 'brill', 'corfe'].map((name) => `the red road to [${name}](LOC)`),
+  ...['acme', 'globex', 'initech'].map((name) => `[${name}](CORP) hired [nobody](PER)`),
+  ...['frost', 'fire'].map((name) => `cast [${name} bolt](magic/spell)`),
+);
 
+const labelsOf = ({ path }, name) => new Gazetteer(path).match([name]).map(({ label }) => label);
+let built;
+beforeAll(async () => void (built = await buildFrom(entities, train)));
+
+describe('the learned mapping', () => {
   test.each([
-    ["a mention's class is expanded", 'hooli', ['CORP']],
-    ['so are its subclasses, and no leak reaches them', 'dunwich', ['LOC']],
-    ['aliases count', 'eastbee', ['LOC']],
-    ['items that are classes take any label', 'windbolt', ['magic/spell']],
-    ['priors cover a class that no mention reached', 'maryanning', ['PER']],
+    ["a mention's class is expanded", 'hooli group', ['CORP']],
+    ['so are its subclasses, and no leak reaches them', 'dunwich haven', ['LOC']],
+    ['items that are classes take any label', 'wind bolt', ['magic/spell']],
+    ['priors cover a class that no mention reached', 'mary anning', ['PER']],
     ['a class of ordinary words is left out', 'blue', []],
     ["so are Wikimedia's own pages", 'springfield', []],
     ['and a name that the corpus uses as an ordinary word', 'the', []],
     ['and a mention that Wikidata lacks', 'nobody', []],
-  ])('%s', (_, key, labels) => {
-    expect(new Gazetteer(built.path).match([key]).map(({ label }) => label)).toEqual(labels);
-  });
+  ])('%s', (_, name, labels) => expect(labelsOf(built, name)).toEqual(labels));
 
   test('a name keeps all its items', () => {
     expect(new Gazetteer(built.path).match(['eastby'])).toEqual([
@@ -66,17 +65,10 @@ describe('building from Wikidata', () => {
     ]);
   });
 
-  test('each rule counts what it drops', () => {
-    expect(built.summary.dropped).toEqual({
-      'no letters': 1,
-      'noise class': 4,
-      'one character': 1,
-      'ordinary word': 1,
-      'wrong script': 1,
-    });
-  });
+  test('a lower minChance lists aliases that the default doubts', async () =>
+    expect(labelsOf(await buildFrom(entities, train, { settings: { minChance: 0.05 } }), 'east bee')).toEqual(['LOC']));
 
-  test('the mapping is written with its evidence', () => {
+  test('it is written with its evidence', () => {
     expect(readMappedClasses(built.path)).toContainEqual(
       expect.objectContaining({
         id: 'Q1001',
@@ -88,10 +80,112 @@ describe('building from Wikidata', () => {
     );
   });
 
+  test('with no corpus, the priors map what they name', async () => {
+    const bare = await buildFrom(entities, undefined);
+    expect([labelsOf(bare, 'mary anning'), labelsOf(bare, 'hooli group')]).toEqual([['PER'], []]);
+  });
+
+  test('a setting lists the mentions that Wikidata lacks', async () =>
+    expect(labelsOf(await buildFrom(entities, train, { settings: { trainingMentions: true } }), 'nobody')).toEqual([
+      'PER',
+    ]));
+
   test('the version depends on the sentences, not on how the file was saved', async () => {
-    expect((await build(train.replaceAll('\t', ' ').replaceAll('\n', '\r\n'))).id).toBe(built.id);
+    expect((await buildFrom(entities, train.replaceAll('\t', ' ').replaceAll('\n', '\r\n'))).id).toBe(built.id);
   });
 
   test('a corpus in another language is refused', () =>
-    expect(build(conll('[ঢাকা](LOC) শহর'))).rejects.toThrow(/check that --lang/));
+    expect(buildFrom(entities, conll('[ঢাকা](LOC) শহর'))).rejects.toThrow(/check that --lang/));
+
+  test('the logistic fit recovers the rates of its examples', () => {
+    const examples = [0, 1].map((clue) => ({ features: [1, clue], outcome: clue ? 0.9 : 0.2, weight: 1000 }));
+    const weights = fitLogistic(examples, [0, 0], 0.01);
+    expect([chanceOf(weights, [1, 0]), chanceOf(weights, [1, 1])]).toEqual([expect.closeTo(0.2), expect.closeTo(0.9)]);
+  });
+});
+
+describe('overrides', () => {
+  const homeWith = (yaml) => folderWith({ 'mappings/en.yaml': yaml });
+
+  test('they beat the corpus, the nearest wins, and a label may be new', async () => {
+    const home = homeWith(
+      'classes:\n- {id: Q1001, label: O}\n- {id: Q1002, label: PORT, name: port town, chance: 1}\n',
+    );
+    const overridden = await buildFrom(entities, train, { home });
+    expect(['alby', 'dunwich haven'].map((name) => labelsOf(overridden, name))).toEqual([[], ['PORT']]);
+    expect(await explainName(home, 'en', 'Dunwich Haven')).toMatchObject({
+      labels: [{ label: 'PORT', kept: true, rule: 'override' }],
+      items: [{ overridden: true, path: [{ id: 'Q1002' }] }],
+    });
+  });
+
+  test.each([
+    ['classes:\n- {id: Q1, label: LOC}\n- {id: town, label: LOC}', /en.yaml:3: id is wrong/],
+    ['classes:\n- {id: Q1, label: loc}', /en.yaml:2: there is no label "loc"/],
+    ['classes:\n- {id: Q1, label: LOC}\n- {id: Q1, label: O}', /en.yaml:3: Q1 already has the label LOC/],
+    ['classes:\n\t- {id: Q1, label: LOC}', /en.yaml:2: not valid YAML/],
+  ])('%j is refused by its line', (yaml, message) =>
+    expect(() => readOverrides(homeWith(yaml), 'en', ['LOC'])).toThrow(message),
+  );
+});
+
+test('each rule counts its names, and their uses in the training text', () => {
+  const unused = { names: 1, mentions: 0, nonMentions: 0 };
+  expect(built.summary.rules).toMatchObject({
+    'Wikimedia page': unused,
+    'scholarly article': unused,
+    'bare number': unused,
+    'bracketed qualifier': unused,
+    code: unused,
+    'one character': unused,
+    'wrong script': unused,
+    'ordinary word': { names: 1, mentions: 0, nonMentions: 3 },
+  });
+});
+
+test('German endings are matched unless the corpus leaves them out of its mentions', async () => {
+  const towns = instances(TOWN, 'Neustadt', 'de');
+  const matchesAfter = async (genitive) => {
+    const corpus = conll(
+      ...Array(20)
+        .fill(['in [neustadt](LOC)', `im norden ${genitive}`])
+        .flat(),
+    );
+    return found(new Gazetteer((await buildFrom(towns, corpus, { lang: 'de' })).path), 'Neustadts');
+  };
+  expect(await matchesAfter('[neustadts](LOC)')).toEqual(['Neustadts: inflection']);
+  expect(await matchesAfter('neustadts')).toEqual([]);
+});
+
+describe('explain', () => {
+  test('it gives the item, the way up its classes, and the label', async () => {
+    expect(await result(built.home, ['gazetteer', 'explain', '--lang', 'en', 'dunwich', 'haven'])).toMatchObject({
+      kept: true,
+      labels: expect.arrayContaining([expect.objectContaining({ label: 'LOC', kept: true, rule: 'mapped class' })]),
+      items: [
+        { name: 'Dunwich Haven', label: 'LOC', role: 'instances', path: [{ name: 'port town' }, { name: 'town' }] },
+      ],
+    });
+  });
+
+  test.each([
+    ['Springfield', /not in the gazetteer: Wikimedia page/],
+    ['the', /LOC +dropped +ordinary word[^]*3 as no entity/],
+    ['1234', /LOC +dropped +bare number/],
+    ['Westby', /is in the gazetteer[^]*town \(Q1001\)[^]*bracketed qualifier/],
+    ['Atlantis', /no item has this name/],
+  ])('it tells the story of %s', async (name, story) =>
+    expect((await wikigain(built.home, ['gazetteer', 'explain', '--lang', 'en', name])).stdout).toMatch(story),
+  );
+
+  test('edits outlast a build, and are told of', async () => {
+    const home = folderWith();
+    await changeEdits(home, 'en', 'block', [{ name: 'Alby' }]);
+    await changeEdits(home, 'en', 'add', [{ name: 'Atlantis', label: 'LOC' }]);
+    const edited = await buildFrom(entities, train, { home });
+    expect(['alby', 'atlantis'].map((name) => labelsOf(edited, name))).toEqual([[], ['LOC']]);
+    const ruleOf = async (name) =>
+      (await explainName(home, 'en', name)).labels.find(({ label }) => label === 'LOC').rule;
+    expect([await ruleOf('alby'), await ruleOf('atlantis')]).toEqual(['blocked', 'added']);
+  });
 });

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { range } from '../src/platform/collections.js';
 import { allItems, createIndex, describeIndex, itemWriter, openIndex } from '../src/wikidata/entity-index.js';
-import { Extract, extractLanguage } from '../src/wikidata/extract.js';
+import { extractLanguage } from '../src/wikidata/extract.js';
+import { Extract } from '../src/wikidata/extract-file.js';
 import { importDump } from '../src/wikidata/import.js';
 import { itemOf } from '../src/wikidata/item.js';
 import { fileWith, namesIn, newContext, realData, testOnRealData } from './support/files.js';
@@ -114,7 +115,11 @@ test("a language's names include its variants' and those for all languages", asy
   ];
   await importDump(context, fileWith(dumpOf(entities), 'dump'), ['zh']);
   const extract = new Extract((await extractLanguage(context, 'zh')).path);
-  expect([...extract.items()].map(({ names }) => names[0].text)).toEqual(['臺北', 'IBM']);
+  expect([...extract.names()].flat().map(({ text, isBorrowed }) => [text, isBorrowed])).toEqual([
+    ['IBM', false],
+    ['Paris', true],
+    ['臺北', false],
+  ]);
   extract.close();
 });
 

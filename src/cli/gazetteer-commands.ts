@@ -30,14 +30,24 @@ interface Options {
 
 function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<GazetteerSummary>): Promise<void> {
   const table = formatTable(Object.entries(summary.labels).map(([label, entries]) => [label, count(entries)]));
-  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [rule, ...[own.names, own.mentions, own.nonMentions].map(count)]);
-  const tables = rules.length > 0 ? [formatTable([['rule', 'names', 'mentions', 'non-mentions'], ...rules]), table] : [table];
-  return print({ version: id, path, ...summary }, [...tables, `${count(summary.entries)} entries, version ${id}: ${path}`].join('\n\n'));
+  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [
+    rule,
+    ...[own.names, own.mentions, own.nonMentions].map(count),
+  ]);
+  const tables =
+    rules.length > 0 ? [formatTable([['rule', 'names', 'mentions', 'non-mentions'], ...rules]), table] : [table];
+  return print(
+    { version: id, path, ...summary },
+    [...tables, `${count(summary.entries)} entries, version ${id}: ${path}`].join('\n\n'),
+  );
 }
 
 async function build({ lang, train: given }: Options, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const [train, settings] = [given ?? findTrainingCorpus(invocation.home, lang), readSettings(invocation.home).gazetteer];
+  const [train, settings] = [
+    given ?? findTrainingCorpus(invocation.home, lang),
+    readSettings(invocation.home).gazetteer,
+  ];
   if (train) requireFile(train);
   else warn([`there is no training corpus for ${lang}, so the six default labels are mapped by the priors alone`]);
   const extract = await extractLanguage(invocation, lang);
@@ -104,7 +114,11 @@ export function addGazetteerCommands(program: Command): void {
     .action(async (path: string, { lang }: Options, command: Command) => {
       const invocation = invocationOf(command);
       const imported = await importLists(invocation, lang, path);
-      warn(Object.entries(imported.summary.dropped ?? {}).map(([why, lines]) => `lines left out as ${why}: ${count(lines)}`));
+      warn(
+        Object.entries(imported.summary.dropped ?? {}).map(
+          ([why, lines]) => `lines left out as ${why}: ${count(lines)}`,
+        ),
+      );
       await printGazetteer(invocation, imported);
     });
   gazetteer

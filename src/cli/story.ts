@@ -18,7 +18,12 @@ function formatUses({ mentions, unlabelled, partial }: NonNullable<Story['uses']
 
 export function formatStory({ name, kept, reason, items, uses, labels, matches }: Story): string {
   const likeliest = [...items].sort((a, b) => b.chance - a.chance).slice(0, ITEMS_SHOWN);
-  const verdicts = labels.map((own) => [own.label, own.kept ? 'kept' : 'dropped', own.rule, own.chance?.toFixed(2) ?? '']);
+  const verdicts = labels.map((own) => [
+    own.label,
+    own.kept ? 'kept' : 'dropped',
+    own.rule,
+    own.chance?.toFixed(2) ?? '',
+  ]);
   const otherwise = kept ? [] : matches;
   return [
     `"${name}" is ${kept ? '' : 'not '}in the gazetteer${reason ? `: ${reason}` : ''}.`,

@@ -32,7 +32,9 @@ export interface GazetteerRequest {
 function spellingsOf(sentences: readonly Sentence[]): Map<string, string> {
   return new Map(
     sentences.flatMap((sentence) =>
-      mentionsOf(sentence).flatMap(({ key, start, end }) => (key ? [[key, sentence.tokens.slice(start, end).join(' ')] as const] : [])),
+      mentionsOf(sentence).flatMap(({ key, start, end }) =>
+        key ? [[key, sentence.tokens.slice(start, end).join(' ')] as const] : [],
+      ),
     ),
   );
 }
@@ -64,7 +66,8 @@ async function fill(
     const expansion = new Expansion(mapping, lessons, writer, sounds);
     let [done, reported] = [0, -Infinity];
     for (const namings of extract.names()) {
-      if (done - reported >= 10_000) onProgress({ task: 'expanding the classes', done: (reported = done), total: source.summary.names });
+      if (done - reported >= 10_000)
+        onProgress({ task: 'expanding the classes', done: (reported = done), total: source.summary.names });
       expansion.add(namings[0]!.key, namings);
       done += namings.length;
     }
@@ -85,7 +88,10 @@ async function fill(
 }
 
 /** The GAIN paper's section 3.2.1: look the mentions up, map their types to labels, expand, and de-noise. */
-export async function buildGazetteer(context: StepContext, request: GazetteerRequest): Promise<Artifact<GazetteerSummary>> {
+export async function buildGazetteer(
+  context: StepContext,
+  request: GazetteerRequest,
+): Promise<Artifact<GazetteerSummary>> {
   const { lang, train, extract, settings } = request;
   const given = await readGiven(context.home, lang, train);
   const inputs = {

@@ -25,7 +25,9 @@ export function scriptsOf(sentences: readonly Sentence[], ofLabels: Record<strin
   const counts = new Map(sentences.length > 0 ? [] : Object.entries(ofLabels));
   for (const { key } of sentences.flatMap(mentionsOf)) tally(counts, scriptOf(key) ?? '');
   const least = SCRIPT_SHARE * sum(counts.values());
-  return [...counts].sort((a, b) => b[1] - a[1]).flatMap(([script, count]) => (script && count >= least ? [script] : []));
+  return [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .flatMap(([script, count]) => (script && count >= least ? [script] : []));
 }
 
 export function isOrdinary(usage: Usage | undefined): boolean {

@@ -40,7 +40,9 @@ export class Expansion {
     const kept = verdicts.filter(({ rule }) => !rule);
     for (const verdict of kept) this.list(key, verdict, namings[0], written);
     if (kept.length > 0) {
-      if (kept.every((verdict) => verdict.namings.length > 0 && verdict.namings.every(({ wasQualified }) => wasQualified)))
+      if (
+        kept.every((verdict) => verdict.namings.length > 0 && verdict.namings.every(({ wasQualified }) => wasQualified))
+      )
         this.effects.count(RULES.qualifier, usage);
       return;
     }
@@ -49,7 +51,12 @@ export class Expansion {
     if (usage && rule) this.refused.push(key);
   }
 
-  private list(key: string, { label, namings, by, singleUse }: Verdict, namesake: Naming | undefined, written: string): void {
+  private list(
+    key: string,
+    { label, namings, by, singleUse }: Verdict,
+    namesake: Naming | undefined,
+    written: string,
+  ): void {
     const place = this.lessons.labels.indexOf(label);
     const typical = namings.find(
       ({ isLabel, isBorrowed, types }) =>

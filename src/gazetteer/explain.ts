@@ -55,7 +55,11 @@ export interface Story {
   matches: Omit<Match, 'start' | 'end'>[];
 }
 
-const KEPT_BY: Record<Verdict['by'], string> = { class: 'mapped class', corpus: 'training mention', override: 'override' };
+const KEPT_BY: Record<Verdict['by'], string> = {
+  class: 'mapped class',
+  corpus: 'training mention',
+  override: 'override',
+};
 const rounded = (chance: number): number => Number(chance.toFixed(3));
 const sourceOf = ({ isLabel, isBorrowed }: Naming): ItemStory['source'] =>
   `${isBorrowed ? 'English ' : ''}${isLabel ? 'label' : 'alias'}`;
@@ -74,7 +78,8 @@ function reasonFor(naming: Naming, label: string, mapping: Mapping): [Type, Type
 function storyOfItem(naming: Naming, mapping: Mapping, extract: Extract, isUsable: boolean): ItemStory {
   const { chances, override, noise } = mapping.kindOf(naming.types);
   const chance = override ? 1 : rounded(Math.max(...chances));
-  const label = override?.label ?? (chance > 0 ? mapping.basis.labels[chances.indexOf(Math.max(...chances))]! : NO_LABEL);
+  const label =
+    override?.label ?? (chance > 0 ? mapping.basis.labels[chances.indexOf(Math.max(...chances))]! : NO_LABEL);
   const reason = reasonFor(naming, label, mapping);
   const path = reason ? pathBetween(mapping.basis.ancestry, ...reason).map((type) => partsOf(type)[1]) : [];
   return {
@@ -95,7 +100,7 @@ type Built = Pick<Story, 'items' | 'uses' | 'labels' | 'reason'>;
 function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
   const source = findArtifact(home, 'extract', lessons.extract);
   const uses = lessons.names.get(key);
-  if (!source) return { items: [], uses, labels: [], reason: "the extract of Wikidata that it was built from is gone" };
+  if (!source) return { items: [], uses, labels: [], reason: 'the extract of Wikidata that it was built from is gone' };
   const extract = new Extract(source.path);
   try {
     const [mapping, all] = [mappingOf(lessons, extract), extract.namingsOf(key)];
@@ -120,9 +125,15 @@ function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
 /** Why a name is in a language's current gazetteer, or is not. */
 export async function explainName(home: string, lang: string, name: string): Promise<Story> {
   const key = normalForm(name);
-  if (!key) throw new InputError({ cause: `${quote(name)} cannot be matched`, fix: 'give a name with a letter or digit in it' });
+  if (!key)
+    throw new InputError({
+      cause: `${quote(name)} cannot be matched`,
+      fix: 'give a name with a letter or digit in it',
+    });
   const lessons = readLessons(requireGazetteer(home, lang).path);
-  const built: Built = lessons ? storyOfBuild(home, key, lessons) : { items: [], labels: [], reason: 'no imported list has this name' };
+  const built: Built = lessons
+    ? storyOfBuild(home, key, lessons)
+    : { items: [], labels: [], reason: 'no imported list has this name' };
 
   return withCurrentGazetteer(home, lang, (gazetteer) => {
     const labels = new Map(built.labels.map((own) => [own.label, own]));

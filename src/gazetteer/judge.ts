@@ -107,6 +107,7 @@ export function judge(key: string, namings: readonly Naming[], mapping: Mapping,
 
   if (verdicts.size === 0) return [];
   const rule = ruleAgainst(key, scripts, usage);
-  for (const verdict of verdicts.values()) verdict.rule = rule ?? (verdict.chance < minChance ? RULES.unlikely : undefined);
+  for (const verdict of verdicts.values())
+    verdict.rule = rule ?? (verdict.chance < minChance ? RULES.unlikely : undefined);
   return [...verdicts.values()];
 }

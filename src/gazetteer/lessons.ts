@@ -51,7 +51,13 @@ export function mappingOf({ labels, priors, overrides, votes }: Lessons, extract
 function examplesOf(mapping: Mapping, evidence: readonly Evidence[], known: Omit<NameKnowledge, 'weights'>): Example[] {
   const { basis } = mapping;
   return range(FOLDS).flatMap((fold) => {
-    const blind = new Mapping(basis, countVotes(mapping, evidence.filter((_, place) => place % FOLDS !== fold)));
+    const blind = new Mapping(
+      basis,
+      countVotes(
+        mapping,
+        evidence.filter((_, place) => place % FOLDS !== fold),
+      ),
+    );
     return evidence.flatMap(({ key, usage, namings }, place) => {
       if (place % FOLDS !== fold || ruleAgainst(key, known.scripts, undefined)) return [];
       const uses = useCount(usage);

@@ -53,7 +53,12 @@ function mappedClasses(mapping: Mapping, evidence: readonly Evidence[], extract:
     .sort((a, b) => b.mentions - a.mentions);
 }
 
-export function writeMapping(folder: string, mapping: Mapping, evidence: readonly Evidence[], extract: Extract): Promise<void> {
+export function writeMapping(
+  folder: string,
+  mapping: Mapping,
+  evidence: readonly Evidence[],
+  extract: Extract,
+): Promise<void> {
   const classes = mappedClasses(mapping, evidence, extract);
   return writeWhole(join(folder, FILE), HEADING + stringify({ format: 1, classes }));
 }

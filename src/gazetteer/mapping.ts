@@ -96,7 +96,10 @@ export class Mapping {
   /** The noise class that a type is, or lies near below, with the rule that it belongs to. */
   readonly noiseAbove = memoized((type: Type): { type: Type; rule: string } | null => {
     const rules = Object.entries(this.basis.priors.noise);
-    for (const above of this.basis.ancestry(type).slice(0, NOISE_DISTANCE + 1).flat()) {
+    for (const above of this.basis
+      .ancestry(type)
+      .slice(0, NOISE_DISTANCE + 1)
+      .flat()) {
       const found = rules.find(([, ids]) => ids.includes(partsOf(above)[1]));
       if (found) return { type: above, rule: found[0] };
     }

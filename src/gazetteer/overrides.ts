@@ -39,7 +39,11 @@ export function readOverrides(home: string, lang: string, labels: readonly strin
   const { data, error } = schema.safeParse(value ?? {});
   if (!data) {
     const { path, message } = error.issues[0]!;
-    throw errorAt(path, `${path.filter((part) => typeof part === 'string').at(-1) ?? 'the file'} is wrong (${message})`, FIX);
+    throw errorAt(
+      path,
+      `${path.filter((part) => typeof part === 'string').at(-1) ?? 'the file'} is wrong (${message})`,
+      FIX,
+    );
   }
   const overrides: Overrides = {};
   data.classes?.forEach(({ id, role, label }, place) => {
@@ -49,7 +53,11 @@ export function readOverrides(home: string, lang: string, labels: readonly strin
     if (meant && meant !== label)
       throw errorAt(['classes', place, 'label'], `there is no label ${quote(label)}`, `write ${meant}`);
     if ((overrides[type] ??= label) !== label)
-      throw errorAt(['classes', place], `${id} already has the label ${overrides[type]}`, 'keep one of the two entries');
+      throw errorAt(
+        ['classes', place],
+        `${id} already has the label ${overrides[type]}`,
+        'keep one of the two entries',
+      );
   });
   return overrides;
 }

@@ -85,7 +85,11 @@ export class GazetteerWriter {
     const rules = inflectionOf(this.lang);
     let inflection = true;
     if (keepsInflection && rules?.optional) {
-      const search = new Search(new Trie(join(this.folder, PACKED_FILE)), labels.map(({ label }) => label), rules);
+      const search = new Search(
+        new Trie(join(this.folder, PACKED_FILE)),
+        labels.map(({ label }) => label),
+        rules,
+      );
       inflection = keepsInflection((tokens) => search.inTokens(tokens, [], false));
     }
     writeAbout(this.database, { lang: this.lang, inflection, normalForm: NORMAL_FORM_VERSION, labels } satisfies About);

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { InputError, messageOf } from './errors.js';
 import { requireFile } from './files.js';
 import { decodeLine } from './lines.js';
@@ -40,6 +40,11 @@ export function readYaml(
 
   const [broken] = document.errors;
   if (broken) throw notYaml(broken.message, broken.pos[0]);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) throw notYaml('text that begins with * needs quotes', alias.range?.[0]);
+    },
+  });
   try {
     return { document, value: document.toJS(), lineAt, errorAt };
   } catch (error) {

@@ -16,7 +16,12 @@ function coverageTable({ labels, coverage, precision, how }: Coverage, entries: 
     count(own.covered),
     bar(own.coverage, percent(own.coverage)),
   ]);
-  const ways = Object.entries(how).map(([way, own]) => [way, count(own.covered), count(own.matches), percent(own.precision)]);
+  const ways = Object.entries(how).map(([way, own]) => [
+    way,
+    count(own.covered),
+    count(own.matches),
+    percent(own.precision),
+  ]);
   return html`${table(['Label', 'Entries', 'Mentions', 'Covered', 'Coverage'], [...rows, [html`<b>Mean</b>`, '', '', '', bar(coverage, percent(coverage))]])}
     <p>${percent(precision)} of the leftmost-longest matches are a gold mention with that label.</p>
     ${ways.length > 1 && table(['Found by', 'Covered', 'Matches', 'Precision'], ways)}`;
@@ -39,7 +44,10 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
       chance.toFixed(2),
     ]);
   const { id: version, summary } = gazetteer;
-  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [rule, ...[own.names, own.mentions, own.nonMentions].map(count)]);
+  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [
+    rule,
+    ...[own.names, own.mentions, own.nonMentions].map(count),
+  ]);
   return html`<h2>Gazetteer</h2>
     <p>Version ${version}, with ${count(summary.entries)} entries${summary.bySound ? ` and ${count(summary.bySound)} English names to match by sound` : ''}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
     ${table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], classes, 3)}

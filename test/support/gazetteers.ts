@@ -1,6 +1,11 @@
+import { buildGazetteer } from '../../src/gazetteer/build.js';
+import { gazetteerSchema } from '../../src/gazetteer/settings.js';
 import { Gazetteer, GazetteerWriter } from '../../src/gazetteer/store.js';
 import { normalForm } from '../../src/text/normal-form.js';
-import { folderWith } from './files.js';
+import { extractLanguage } from '../../src/wikidata/extract.js';
+import { importDump } from '../../src/wikidata/import.js';
+import { fileWith, folderWith, newContext } from './files.js';
+import { dumpOf } from './wikidata.js';
 
 /** A listing may be a bare name, which is listed under X. */
 export function writeGazetteer(lang, listings, ordinary = [], keepsInflection = undefined) {
@@ -18,3 +23,11 @@ export function writeGazetteer(lang, listings, ordinary = [], keepsInflection = 
 export const open = (...args) => new Gazetteer(writeGazetteer(...args));
 export const found = (gazetteer, text) =>
   gazetteer.matchText(text).map(({ start, end, how }) => `${text.slice(start, end)}: ${how}`);
+
+/** Builds from a dump of these entities, and from a corpus's text if there is one. */
+export async function buildFrom(entities, corpus, { lang = 'en', home = folderWith(), settings = {} } = {}) {
+  const context = newContext(home);
+  await importDump(context, fileWith(dumpOf(entities), 'dump'), [lang]);
+  const request = { lang, train: corpus && fileWith(corpus), extract: await extractLanguage(context, lang) };
+  return { home, ...(await buildGazetteer(context, { ...request, settings: gazetteerSchema.parse(settings) })) };
+}

@@ -84,12 +84,31 @@ export interface Heard {
 }
 
 /** Finds the phrases of a sentence that have the consonants of a stored English name, and describes each likeness. */
-export function listenerFor(database: Sqlite, knowledge: SoundKnowledge, isBlocked?: (key: string, label: string) => boolean): (tokens: readonly string[]) => Heard[] {
-  const selectFrom = database.prepare<[string], string>('SELECT skeleton FROM names WHERE skeleton >= ? LIMIT 1').pluck();
-  const selectNames = database.prepare<[string], Row>('SELECT english, label, chance, isLabel, items FROM names WHERE skeleton = ?');
-  const [speller, usages, refused] = [new Speller(knowledge.speller), new Map(knowledge.words), new Set(knowledge.refused)];
+export function listenerFor(
+  database: Sqlite,
+  knowledge: SoundKnowledge,
+  isBlocked?: (key: string, label: string) => boolean,
+): (tokens: readonly string[]) => Heard[] {
+  const selectFrom = database
+    .prepare<[string], string>('SELECT skeleton FROM names WHERE skeleton >= ? LIMIT 1')
+    .pluck();
+  const selectNames = database.prepare<[string], Row>(
+    'SELECT english, label, chance, isLabel, items FROM names WHERE skeleton = ?',
+  );
+  const [speller, usages, refused] = [
+    new Speller(knowledge.speller),
+    new Map(knowledge.words),
+    new Set(knowledge.refused),
+  ];
   const begins = memoized((start: string) => selectFrom.get(start)?.startsWith(start) ?? false, 50_000);
-  const namesLike = memoized((skeleton: string) => selectNames.all(skeleton).filter(({ english, label }) => !isBlocked?.(english.replaceAll(' ', ''), label)).map((row) => ({ row, letters: speller.lettersOf(row.english) })), 10_000);
+  const namesLike = memoized(
+    (skeleton: string) =>
+      selectNames
+        .all(skeleton)
+        .filter(({ english, label }) => !isBlocked?.(english.replaceAll(' ', ''), label))
+        .map((row) => ({ row, letters: speller.lettersOf(row.english) })),
+    10_000,
+  );
 
   const wordOf = memoized((token: string) => {
     const key = normalForm(token);
@@ -117,7 +136,8 @@ export function listenerFor(database: Sqlite, knowledge: SoundKnowledge, isBlock
       });
       const facts: Facts = { ...row, best, characters: written.length, words };
       const features = CLUES.map(([, clue]) => Number(clue(facts)));
-      for (const each of knowledge.labels) features.push(Number(each === label), Number(each === label && keys.length === 1));
+      for (const each of knowledge.labels)
+        features.push(Number(each === label), Number(each === label && keys.length === 1));
       return { label, items: JSON.parse(row.items) as number[], features };
     });
   }, 50_000);

@@ -10,13 +10,28 @@ export interface Accent {
   finalR: string;
 }
 
-const ACCENT_CHOICES: Record<keyof Accent, string[]> = { w: ['', 'B'], h: ['H', 'K'], th: ['T', 'S'], finalR: ['R', ''] };
+const ACCENT_CHOICES: Record<keyof Accent, string[]> = {
+  w: ['', 'B'],
+  h: ['H', 'K'],
+  th: ['T', 'S'],
+  finalR: ['R', ''],
+};
 
 /** Consonants that transliteration confuses share a class. */
 const CLASSES: Record<string, string> = Object.fromEntries(
-  Object.entries({ P: 'pf', B: 'bv', T: 't', D: 'd', K: 'kq', G: 'g', S: 'szjc', M: 'm', N: 'n', L: 'l', R: 'r' }).flatMap(
-    ([sound, letters]) => [...letters].map((letter) => [letter, sound]),
-  ),
+  Object.entries({
+    P: 'pf',
+    B: 'bv',
+    T: 't',
+    D: 'd',
+    K: 'kq',
+    G: 'g',
+    S: 'szjc',
+    M: 'm',
+    N: 'n',
+    L: 'l',
+    R: 'r',
+  }).flatMap(([sound, letters]) => [...letters].map((letter) => [letter, sound])),
 );
 
 const classesOf = (letters: string): string => letters.replace(/[^A-Z\d]/g, (letter) => CLASSES[letter] ?? '');
@@ -30,7 +45,11 @@ export function skeletonOf(sounds: string): string {
     .replace(/([A-Z])\1+/g, '$1');
 }
 
+/** At the end of a syllable, ㄱ, ㅂ and ㅅ stand for English k, p and t, though they are romanised g, b and s. */
+const KOREAN_FINALS: Record<string, string> = { '\u11a8': 'K', '\u11b8': 'P', '\u11ba': 'T' };
+
 const soundsOfCharacter = memoized((character: string): string => {
+  if (character in KOREAN_FINALS) return KOREAN_FINALS[character]!;
   const latin = anyAscii(character).toLowerCase();
   // A nasal mark, such as the Indic anusvara, is romanised m and mostly said n.
   if (latin === 'm' && /\p{M}/u.test(character)) return 'N';

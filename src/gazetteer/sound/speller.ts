@@ -23,7 +23,11 @@ export interface SpellerCounts {
 }
 
 function add(tallies: Tallies, context: string, piece: string, amount: number): void {
-  tally(getOrCreate(tallies, context, () => new Map<string, number>()), piece, amount);
+  tally(
+    getOrCreate(tallies, context, () => new Map<string, number>()),
+    piece,
+    amount,
+  );
 }
 
 const countsOf = (tallies: Tallies): Counts =>
@@ -63,7 +67,10 @@ export class Speller {
   constructor(counts: SpellerCounts) {
     this.spellings = new Map(counts.spellings.map(([context, own]) => [context, new Map(own)]));
     this.characters = new Map(
-      counts.characters.map(([context, own]) => [context, { counts: new Map(own), total: sum(own.map(([, count]) => count)) }]),
+      counts.characters.map(([context, own]) => [
+        context,
+        { counts: new Map(own), total: sum(own.map(([, count]) => count)) },
+      ]),
     );
     for (const [, own] of counts.spellings)
       for (const [piece] of own) getOrCreate(this.numbers, piece, () => this.numbers.size + LONGEST_PIECE + 1);
@@ -159,7 +166,8 @@ export class Speller {
         const chance = chances[letter * width + place]!;
         if (chance === 0) continue;
         for (let length = 0; length <= LONGEST_PIECE && place + length < width; length++)
-          chances[(letter + 1) * width + place + length]! += chance * row[numbers[place * (LONGEST_PIECE + 1) + length]!]!;
+          chances[(letter + 1) * width + place + length]! +=
+            chance * row[numbers[place * (LONGEST_PIECE + 1) + length]!]!;
       }
     }
     return chances;

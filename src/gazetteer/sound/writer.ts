@@ -8,7 +8,14 @@ import type { LabelPair } from '../../wikidata/extract-file.js';
 import type { Lessons } from '../lessons.js';
 import { type Example, fitLogistic } from '../logistic.js';
 import { useCount } from '../usage.js';
-import { listenerFor, SHORTEST_SKELETON, SOUND_FILE, SOUND_FORMAT, type SoundKnowledge, startingSoundWeights } from './candidates.js';
+import {
+  listenerFor,
+  SHORTEST_SKELETON,
+  SOUND_FILE,
+  SOUND_FORMAT,
+  type SoundKnowledge,
+  startingSoundWeights,
+} from './candidates.js';
 import type { SoundAbout } from './matcher.js';
 import { type Accent, englishSkeletons, learnAccent, plainEnglish, soundAlike, type WordPair } from './skeleton.js';
 import { learnSpeller } from './speller.js';
@@ -38,9 +45,14 @@ export interface EnglishName {
 /** Labels with as many words in both languages pair their words off; the others are paired whole. */
 function wordPairsOf(labels: readonly LabelPair[]): WordPair[] {
   const pairs = labels.flatMap(([own, english]): WordPair[] => {
-    const keys = plainName(own).split(/[\s-]+/).map(normalForm).filter(Boolean);
+    const keys = plainName(own)
+      .split(/[\s-]+/)
+      .map(normalForm)
+      .filter(Boolean);
     const words = plainEnglish(plainName(english)).split(' ');
-    return keys.length === words.length ? keys.map((key, place) => [key, words[place]!]) : [[keys.join(''), words.join(' ')]];
+    return keys.length === words.length
+      ? keys.map((key, place) => [key, words[place]!])
+      : [[keys.join(''), words.join(' ')]];
   });
   return [...new Map(pairs.map((pair) => [pair.join(' '), pair])).values()];
 }
@@ -109,7 +121,8 @@ export class SoundWriter {
       const mentions = mentionsOf(sentence);
       const named = mentions.filter(({ key }) => names.has(key));
       for (const phrase of listen(sentence.tokens)) {
-        if (names.has(phrase.key) || named.some(({ start, end }) => start <= phrase.start && phrase.end <= end)) continue;
+        if (names.has(phrase.key) || named.some(({ start, end }) => start <= phrase.start && phrase.end <= end))
+          continue;
         for (const { label, features } of phrase.candidates) {
           const outcome = Number(mentions.some((mention) => mention.label === label && sameExtent(mention, phrase)));
           const id = `${phrase.key} ${label} ${outcome}`;
