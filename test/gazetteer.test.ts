@@ -23,7 +23,7 @@ const entities = [
   // A loop, and a leak from towns to firms.
   entity(SETTLEMENT, 'settlement', { subclassOf: [TOWN, BODY] }),
   entity(BODY, 'body', { subclassOf: [FIRM] }),
-  entity(100, 'Eastby (town)', { instanceOf: [TOWN], aliases: ['East Bee', '1234', 'EB 2041', 'E', 'Истби'] }),
+  entity(100, 'Eastby (town)', { instanceOf: [TOWN], aliases: ['Eastby on Sea', '1234', 'EB 2041', 'E', 'Истби'] }),
   entity(101, 'Eastby', { instanceOf: [PORT] }),
   entity(102, 'frost bolt', { subclassOf: [SPELL] }),
   entity(103, 'fire bolt', { subclassOf: [SPELL] }),
@@ -34,7 +34,7 @@ const entities = [
   ...instances(COLOUR, 'red, blue'),
   ...instances(ARTICLE, 'On Towns'),
   entity(105, 'Westby (town)', { instanceOf: [TOWN] }),
-  ...instances(HUMAN, 'Mary Anning'),
+  entity(106, 'Mary Anning', { instanceOf: [HUMAN, 1998, 1999] }),
   ...instances(DISAMBIGUATION, 'Alby, Brill, Corfe, Springfield'),
 ];
 const train = conll(
@@ -65,8 +65,10 @@ describe('the learned mapping', () => {
     ]);
   });
 
-  test('a lower minChance lists aliases that the default doubts', async () =>
-    expect(labelsOf(await buildFrom(entities, train, { settings: { minChance: 0.05 } }), 'east bee')).toEqual(['LOC']));
+  test('aliases count, and a higher minChance lists fewer names', async () => {
+    const strict = await buildFrom(entities, train, { settings: { minChance: 0.95 } });
+    expect([built, strict].map((own) => labelsOf(own, 'eastby on sea'))).toEqual([['LOC'], []]);
+  });
 
   test('it is written with its evidence', () => {
     expect(readMappedClasses(built.path)).toContainEqual(
@@ -84,6 +86,9 @@ describe('the learned mapping', () => {
     const bare = await buildFrom(entities, undefined);
     expect([labelsOf(bare, 'mary anning'), labelsOf(bare, 'hooli group')]).toEqual([['PER'], []]);
   });
+
+  test('a class that nothing is known of does not speak against a label', async () =>
+    expect((await explainName(built.home, 'en', 'Mary Anning')).items[0].chance).toBeGreaterThan(0.8));
 
   test('a setting lists the mentions that Wikidata lacks', async () =>
     expect(labelsOf(await buildFrom(entities, train, { settings: { trainingMentions: true } }), 'nobody')).toEqual([

@@ -9,6 +9,7 @@ import { type Usage, type Usages, useCount } from './usage.js';
 
 /** An item with less chance of a label than this is not worth weighing under it. */
 export const LEAST_CLASS_CHANCE = 0.05;
+const PLAIN_CHANCE = 0.2;
 /** The estimate from a name's clues weighs as much as this many of its uses. */
 const CLUE_USES = 1.5;
 
@@ -37,7 +38,8 @@ export interface Verdict {
 }
 
 const isOpen = ({ noise, override }: Kind): boolean => !noise && !override;
-const rank = (naming: Naming, chance: number): number => chance + Number(naming.isLabel) + Number(!naming.isBorrowed);
+const rank = ({ isLabel, isBorrowed, sitelinks }: Naming, chance: number): number =>
+  chance + Number(isLabel) + Number(!isBorrowed) + Math.log1p(sitelinks) / 10;
 
 /** A language that does not write Latin letters borrows English names by sound alone. */
 export function usableNamings(all: readonly Naming[], { scripts }: NameKnowledge): readonly Naming[] {
@@ -49,6 +51,9 @@ export function prospectsOf(mapping: Mapping, all: readonly Naming[]): Prospect[
   const { labels, priors } = mapping.basis;
   const open = all.map((naming) => ({ naming, kind: mapping.kindOf(naming.types) })).filter(({ kind }) => isOpen(kind));
   const best = labels.map((_, place) => open.reduce((most, { kind }) => Math.max(most, kind.chances[place]!), 0));
+  const hasPlainSense = open.some(
+    ({ naming, kind }) => naming.isLabel && kind.types.length > 0 && sum(kind.chances) < PLAIN_CHANCE,
+  );
   const prospects: Prospect[] = [];
   labels.forEach((label, place) => {
     if (best[place]! < LEAST_CLASS_CHANCE) return;
@@ -62,6 +67,7 @@ export function prospectsOf(mapping: Mapping, all: readonly Naming[]): Prospect[
       chance: chances[place]!,
       entityChance: sum(chances),
       rival: best.reduce((most, chance, other) => (other === place ? most : Math.max(most, chance)), 0),
+      hasPlainSense,
       wordlike: priors.wordlike.includes(label),
     });
   });

@@ -1,4 +1,4 @@
-import { getOrCreate, memoized, sum } from '../platform/collections.js';
+import { getOrCreate, mean, memoized, sum } from '../platform/collections.js';
 import type { Ancestry } from './class-graph.js';
 import type { Overrides } from './overrides.js';
 import type { Priors } from './priors.js';
@@ -120,10 +120,15 @@ export class Mapping {
     return null;
   });
 
+  /** A type that no vote has reached says nothing, for a label or against it. */
   private meanChances(types: readonly Type[]): number[] {
-    const estimates = types.map(this.estimate);
-    return this.basis.labels.map((_, place) => sum(estimates.map((shares) => shares[place]!)) / (types.length || 1));
+    const estimates = types.filter(this.hasEvidence).map(this.estimate);
+    return this.basis.labels.map((_, place) => mean(estimates.map((shares) => shares[place]!)));
   }
+
+  private readonly hasEvidence = memoized((type: Type) =>
+    this.basis.ancestry(type).some((level) => level.some((member) => this.votes.has(member))),
+  );
 
   /** From the top down, each level corrects the estimate of the one above it as far as its evidence goes. */
   private readonly estimate = memoized((type: Type) =>

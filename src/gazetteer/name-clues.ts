@@ -5,6 +5,8 @@ import { logit } from './logistic.js';
 import type { Usage, Usages } from './usage.js';
 
 const WORD = new RegExp(`${UNSPACED.source}|(?:(?!${UNSPACED.source})\\S)+`, 'gu');
+/** An article or a preposition, most likely: "The Town", "In A". */
+const SHORT_START = /^[a-z]{1,3} /i;
 const ASCII = /^[ -~]*$/;
 
 /** What is known of a name under one label, apart from how the corpus uses that very name. */
@@ -17,29 +19,39 @@ export interface Prospect {
   entityChance: number;
   /** The best chance of another label among the name's items. */
   rival: number;
+  /** Whether it also names an item that takes no label, as "film" does. */
+  hasPlainSense: boolean;
   /** Whether the priors say that the label's one-word names are mostly ordinary words. */
   wordlike: boolean;
 }
 
-/** Each clue's weight before a corpus corrects it. They are rounded from fits to training sets in six languages. */
+/**
+ * Each clue's weight before a corpus corrects it, and so with none. They are rounded from a fit of the priors' names to
+ * MultiCoNER's training sets in six languages.
+ */
 const STARTING_WEIGHTS = {
-  always: 0.2,
-  classChance: 0.65,
+  always: 0,
+  classChance: 0.5,
   labelAmongLabels: 0.1,
-  behindRival: -2.5,
-  alias: -1.3,
-  oneWordAlias: -0.5,
-  borrowed: -0.4,
-  oneWordBorrowed: -0.4,
-  qualified: -0.6,
-  sitelinks: 0,
-  oneWord: -1,
-  oneWordWordlike: -1.8,
-  veryShort: -1.5,
-  length: 0.8,
-  lowerCase: -0.4,
-  oneWordLowerCase: 0.4,
-  capitals: 0.3,
+  behindRival: -1.9,
+  alias: -1.1,
+  oneWordAlias: 0,
+  borrowed: -0.2,
+  oneWordBorrowed: -0.7,
+  qualified: -0.9,
+  // Not fitted: MultiCoNER often leaves famous names unlabelled, and a gazetteer should still have India.
+  fame: 0.5,
+  newness: -0.4,
+  plainSense: -1.6,
+  oneWord: -2.2,
+  oneWordNewness: -0.3,
+  leadingParticle: -1.6,
+  oneWordWordlike: -0.6,
+  veryShort: -1.7,
+  length: 0.5,
+  lowerCase: -1.6,
+  oneWordLowerCase: 1.4,
+  capitals: 1,
   meanAffinity: 0.2,
   bestAffinity: 0.2,
   lastAffinity: 0,
@@ -85,7 +97,7 @@ function wordsOf({ text, key }: Naming): string[] {
 
 /** The features from which a name's chance of being a right match is learned, in the order of STARTING_WEIGHTS. */
 export function cluesOf(prospect: Prospect, labels: readonly string[], wordUsages: Usages, own?: Usage): number[] {
-  const { label, chance, entityChance, rival, wordlike } = prospect;
+  const { label, chance, entityChance, rival, hasPlainSense, wordlike } = prospect;
   const naming = prospect.namings[0]!;
   const words = wordsOf(naming).map((word) => oddsOf(wordUsages.get(word), label, own));
   let [affinity, bestAffinity, amongLabels, leastPlainness] = [0, -Infinity, 0, Infinity];
@@ -97,6 +109,8 @@ export function cluesOf(prospect: Prospect, labels: readonly string[], wordUsage
   }
   const [one, alias, borrowed] = [Number(words.length === 1), Number(!naming.isLabel), Number(naming.isBorrowed)];
   const lowerCase = Number(/^\p{Ll}/u.test(naming.text));
+  // The best-known items got their ids first.
+  const newness = Math.log10(naming.item) / 2 - 3;
   const clues: typeof STARTING_WEIGHTS = {
     always: 1,
     classChance: logit(chance),
@@ -107,8 +121,13 @@ export function cluesOf(prospect: Prospect, labels: readonly string[], wordUsage
     borrowed,
     oneWordBorrowed: one * borrowed,
     qualified: Number(naming.wasQualified),
-    sitelinks: Math.log1p(naming.sitelinks) / 2,
+    // An alias such as AND, for Andorra, has no share in it.
+    fame: alias ? 0 : Math.log1p(naming.sitelinks) / 2,
+    newness,
+    plainSense: Number(hasPlainSense),
     oneWord: one,
+    oneWordNewness: one * newness,
+    leadingParticle: Number(words.length === 2 && SHORT_START.test(naming.text)),
     oneWordWordlike: one * Number(wordlike),
     veryShort: Number(naming.key.length <= 3 && ASCII.test(naming.key)),
     length: Math.log(naming.key.length / 8),

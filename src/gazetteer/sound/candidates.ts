@@ -50,18 +50,18 @@ interface Facts extends Row {
 
 const plainness = ({ all, none }: Facts['words'][number]): number => Math.log((none + 1) / (all + 1));
 
-/** Each clue with the weight that it has before a corpus corrects it. */
+/** Each clue with its weight before a corpus corrects it, from a fit to training sets in Bangla, Hindi and Korean. */
 const CLUES: [weight: number, clue: (facts: Facts) => number | boolean][] = [
-  [-4, () => 1],
-  [1, ({ likeness }) => Math.log1p(likeness)],
-  [0, ({ likeness }) => Math.min(likeness, 40) / 10],
-  [1, ({ likeness, characters }) => likeness / characters],
-  [-1, ({ likeness, best }) => Math.min(best - likeness, 10) / 3],
-  [0, ({ characters }) => Math.log(characters / 10)],
-  [-1.5, ({ words }) => words.length === 1],
-  [-1, ({ words, english }) => words.length !== english.split(' ').length],
-  [0.7, ({ chance }) => logit(chance)],
-  [-0.5, ({ isLabel }) => !isLabel],
+  [-4.7, () => 1],
+  [0, ({ likeness }) => Math.log1p(likeness)],
+  [0.4, ({ likeness }) => Math.min(likeness, 40) / 10],
+  [1.1, ({ likeness, characters }) => likeness / characters],
+  [-0.3, ({ likeness, best }) => Math.min(best - likeness, 10) / 3],
+  [3.4, ({ characters }) => Math.log(characters / 10)],
+  [-0.6, ({ words }) => words.length === 1],
+  [-1.5, ({ words, english }) => words.length !== english.split(' ').length],
+  [0.4, ({ chance }) => logit(chance)],
+  [-0.4, ({ isLabel }) => !isLabel],
   [0, ({ words }) => mean(words.map(({ same, all, none }) => Math.log((same + 0.5) / (all - same + none + 0.5))))],
   [0, ({ words }) => mean(words.map(({ same, all }) => Math.log((same + 0.5) / (all - same + 0.5))))],
   [-0.3, ({ words }) => Math.max(0, ...words.map(plainness))],
