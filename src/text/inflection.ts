@@ -95,8 +95,8 @@ const RUSSIAN = byEndings(
   true,
 );
 
-const BANGLA_VOWEL = /[\u0985-\u0994\u09be-\u09cc]$/;
-const BANGLA_CONSONANT = /[\u0995-\u09b9\u09bc]$/;
+const BANGLA_VOWEL = /[\u09be-\u09cc\u0985-\u0994]$/;
+const BANGLA_CONSONANT = /[\u09bc\u0995-\u09b9]$/;
 const BANGLA = byEndings(3, [
   ['ের ে েই েও', '-', BANGLA_CONSONANT],
   ['র য় তে য়ের য়ে', '-', BANGLA_VOWEL],
