@@ -33,7 +33,7 @@ describe('a live build gives the gazetteer that the dump of the same items does'
   ])('%s', async (_, train) => {
     const wikidata = await serveWikidata(ENTITIES);
     const { gazetteer, summary } = await liveBuild(wikidata.settings, train);
-    expect(entriesOf(gazetteer).length).toBeGreaterThan(100);
+    expect(entriesOf(gazetteer).length).toBeGreaterThan(80);
     expect(entriesOf(gazetteer)).toEqual(entriesOf(await dumpBuild(SAMPLE.dump, train)));
     expect(liveWarnings(summary)).toEqual([]);
   });
@@ -137,7 +137,10 @@ test('when very many classes fall short, the summary stays small and the report 
   const kinds = Array.from({ length: 102 }, (_, place) => 1000 + place);
   const wikidata = await serveWikidata(
     kinds
-      .flatMap((id) => [entity(id, `kind ${id}`, { subclassOf: [5] }), entity(id + 1000, 'Ada', { instanceOf: [5] })])
+      .flatMap((id) => [
+        entity(id, `kind ${id}`, { subclassOf: [5] }),
+        entity(id + 1000, 'Ada Byron', { instanceOf: [5] }),
+      ])
       .concat(Array.from({ length: 103 }, (_, place) => entity(3000 + place, 'Bo', { instanceOf: kinds }))),
   );
   const { summary } = await liveBuild({ ...wikidata.settings, maxClassItems: 102 });

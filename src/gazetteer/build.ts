@@ -54,7 +54,7 @@ async function fill(
   const [extract, writer] = [new Extract(source.path), new GazetteerWriter(folder, lang)];
   let sounds: SoundWriter | undefined;
   try {
-    onProgress({ task: 'learning the mapping from the corpus' });
+    onProgress({ task: 'mapping classes to labels' });
     const mentioned = spellingsOf(settings.trainingMentions ? given.sentences : []);
     const learned = learnMapping(given, extract, mentioned.keys());
     const [{ mapping, evidence }, lessons] = [learned, learnLessons(given, learned, source, settings.minChance)];

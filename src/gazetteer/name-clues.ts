@@ -39,7 +39,7 @@ const STARTING_WEIGHTS = {
   borrowed: -0.2,
   oneWordBorrowed: -0.7,
   qualified: -0.9,
-  // Not fitted: MultiCoNER often leaves famous names unlabelled, and a gazetteer should still have India.
+  // Chosen, not fitted: most items in the fit had no record of their sitelinks.
   fame: 0.5,
   newness: -0.4,
   plainSense: -1.6,
