@@ -73,14 +73,6 @@ function written(value, style) {
 }
 const anyLine = fc.tuple(anyEntity, anyStyle).map(([entity, style]) => written(entity, style));
 
-function parsedWhole(bytes) {
-  try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-  } catch {
-    return undefined;
-  }
-}
-
 test('an entity gives the item that JSON.parse gives, however it is written', () => {
   fc.assert(
     fc.property(anyLine, (line) => {
@@ -90,27 +82,32 @@ test('an entity gives the item that JSON.parse gives, however it is written', ()
   );
 });
 
-test('a line that is cut off or has a wrong byte is taken only if JSON.parse takes it', () => {
-  const skipAll = partialParser({});
-  const line = Buffer.from(
-    '{"a":[-0.5e+10,12E-1,0,true,false,null,{},[ ],{ "b" : "é\\u00e9\\n\\"\\\\" }],"c":{"d":[[1]]}}',
+test('a line that is cut off anywhere is not taken', () => {
+  fc.assert(
+    fc.property(anyLine, (line) => {
+      const bytes = Buffer.from(line.trimEnd());
+      expect([...bytes.keys()].filter((end) => parseEntity(bytes.subarray(0, end)) !== undefined)).toEqual([]);
+    }),
+    { numRuns: 30 },
   );
-  const changes = [...line.keys()].flatMap((place) => {
-    const [before, rest] = [line.subarray(0, place), line.subarray(place)];
-    const bytes = [...Buffer.from('{}[]":,\\ \t\0\x1f\x7f!/01.+-eEugé')].map((byte) => Buffer.of(byte));
-    return [[before], [before, rest.subarray(1)]]
-      .concat(bytes.flatMap((byte) => [rest, rest.subarray(1)].map((after) => [before, byte, after])))
-      .map((parts) => Buffer.concat(parts));
-  });
-  const pick = partialParser({ a: [{ b: 'all' }], c: 'count' });
-  const wrong = changes.filter((bytes) => {
-    const isJson = parsedWhole(bytes) !== undefined;
-    // In a member that is skipped, no key is a reason to give up.
-    const inner = Buffer.concat([Buffer.from('{"x":['), bytes, Buffer.from(']}')]);
-    return (!isJson && pick(bytes) !== undefined) || !skipAll(inner) !== !parsedWhole(inner);
-  });
-  expect(wrong.map(String)).toEqual([]);
 });
+
+test('the end of what is skipped is found, whatever its strings hold', () => {
+  const marks = fc.string({ unit: fc.constantFrom(...'[]{}"\\^|~Zzé '), maxLength: 9 });
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof({ maxDepth: 3 }, marks, some(tie('value')), fc.dictionary(marks, tie('value'), { maxKeys: 3 })),
+  }));
+  const parse = partialParser({ last: 'all' });
+  fc.assert(
+    fc.property(value, (skipped) => {
+      expect(parse(Buffer.from(JSON.stringify({ skipped, last: 1 })))).toEqual({ last: 1 });
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test('a name that is not UTF-8 is not taken', () =>
+  expect(parseEntity(Buffer.from('{"id":"Q1","labels":{"en":{"value":"Zoë"}}}', 'latin1'))).toBeUndefined());
 
 test('only the shape is built, and the last of two equal keys wins', () => {
   const parse = partialParser({ a: [{ b: 'all' }], c: 'count' });
@@ -121,8 +118,8 @@ test('only the shape is built, and the last of two equal keys wins', () => {
 test.each(
   Object.entries({
     'an escaped key': '{"\\u0069d":"Q1"}',
-    'a repeated sitelink': '{"sitelinks":{"enwiki":1,"enwiki":2}}',
-    'deep nesting': `{"x":${'['.repeat(1e5)}${']'.repeat(1e5)}}`,
+    'a broken escape in a name': '{"labels":{"en":{"value":"\\x"}}}',
+    'half a line before a whole one': '{"id":"Q1","claims":{"P17":[{"id":"x{"id":"Q2","claims":{}}',
     'a huge line': `{"x":"${'x'.repeat(9e6)}"}`,
   }),
 )('%s is left to JSON.parse', (_, json) => expect(parseEntity(Buffer.from(json))).toBeUndefined());

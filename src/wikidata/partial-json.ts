@@ -21,24 +21,22 @@ interface Member {
 }
 
 const [TAB, LINE_FEED, RETURN, SPACE] = [0x09, 0x0a, 0x0d, 0x20];
-const [QUOTE, BACKSLASH, U, COMMA, COLON] = [0x22, 0x5c, 0x75, 0x2c, 0x3a];
+const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
-const [PLUS, MINUS, POINT, ZERO, NINE, E, CAPITAL_E] = [0x2b, 0x2d, 0x2e, 0x30, 0x39, 0x65, 0x45];
 
 const CAPACITY = 8 * 2 ** 20;
 const PADDING = 8;
 const FEW_MEMBERS = 5;
-const WORDS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
-const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
-const HEX_DIGITS = new Set(Buffer.from('0123456789abcdefABCDEF'));
+const SCALAR_BYTES = new Set(Buffer.from('0123456789+-.Eaeflnrstu'));
 const GIVE_UP = new Error('left to JSON.parse');
 
-// Each text is copied here and followed by zeros, which end every loop, so that none has to watch for the end.
+// Each text is copied here and followed by zeros, which end a string, a number or a run of space.
 const input = Buffer.allocUnsafeSlow(CAPACITY + PADDING);
 const words = new DataView(input.buffer);
 /** The value that a `keep` function has just read. */
 let kept: unknown;
 let escapes = 0;
+let length = 0;
 
 // The functions below take a place in `input`, and return the place after what they have read.
 
@@ -48,15 +46,7 @@ function skipSpace(at: number): number {
   return at;
 }
 
-function skipEscape(at: number): number {
-  escapes++;
-  if (ESCAPES.has(input[at + 1]!)) return at + 2;
-  if (input[at + 1] !== U) throw GIVE_UP;
-  for (let digit = 2; digit < 6; digit++) if (!HEX_DIGITS.has(input[at + digit]!)) throw GIVE_UP;
-  return at + 6;
-}
-
-/** Most of a dump is strings, so this tests four bytes at once for a quote, a control character or a backslash. */
+/** Tests four bytes at once for a quote, a control character or a backslash. */
 function skipString(at: number): number {
   for (at++; ;) {
     const word = words.getInt32(at, true);
@@ -69,33 +59,51 @@ function skipString(at: number): number {
     at += (31 - Math.clz32(found ^ (found - 1))) >> 3;
     if (input[at] === QUOTE) return at + 1;
     if (input[at] !== BACKSLASH) throw GIVE_UP;
-    at = skipEscape(at);
+    escapes++;
+    at += 2;
   }
 }
 
-function skipDigits(start: number): number {
-  let at = start;
-  for (let byte = input[at]!; byte >= ZERO && byte <= NINE;) byte = input[++at]!;
-  if (at === start) throw GIVE_UP;
-  return at;
-}
+/** Sets the top bit of each byte that is zero, and of no other. */
+const zerosIn = (word: number): number => ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
 
-function skipNumber(at: number): number {
-  if (input[at] === MINUS) at++;
-  at = input[at] === ZERO ? at + 1 : skipDigits(at);
-  if (input[at] === POINT) at = skipDigits(at + 1);
-  if (input[at] !== E && input[at] !== CAPITAL_E) return at;
-  return skipDigits(input[at + 1] === PLUS || input[at + 1] === MINUS ? at + 2 : at + 1);
+/** Whether an even number of a word's bytes have their top bit set. */
+const isEven = (tops: number): boolean => ((tops ^ (tops << 8) ^ (tops << 16) ^ (tops << 24)) & 0x80000000) === 0;
+
+/**
+ * Most of a dump is arrays and objects that are not wanted. To find the end of one, only its own kind of bracket
+ * matters, and whether an odd number of quotes came before. So four bytes with no bracket or escape pass in one step.
+ */
+function skipNested(at: number): number {
+  const open = input[at]!;
+  const end = length;
+  const close = open === OPEN_ARRAY ? CLOSE_ARRAY : CLOSE_OBJECT;
+  // One more than [, \ and ] differs in its last two bits alone, and one more than { and } in one further bit.
+  const telling = open === OPEN_ARRAY ? 0xfcfcfcfc | 0 : 0xdcdcdcdc | 0;
+  let depth = 0;
+  let quotes = 0;
+  while (at < end) {
+    const word = words.getInt32(at, true);
+    const distances = ((word + 0x01010101) ^ 0x5c5c5c5c) & telling;
+    const marks = (distances - 0x01010101) & ~distances & 0x80808080;
+    if (marks === 0) {
+      quotes ^= zerosIn(word ^ 0x22222222);
+      at += 4;
+      continue;
+    }
+    const before = (marks ^ (marks - 1)) >>> 1;
+    quotes ^= zerosIn(word ^ 0x22222222) & before;
+    at += (31 - Math.clz32(before)) >> 3;
+    const byte = input[at++];
+    if (byte === BACKSLASH) at++;
+    else if ((byte === open || byte === close) && isEven(quotes) && (depth += byte === open ? 1 : -1) === 0) return at;
+  }
+  throw GIVE_UP;
 }
 
 function holds(at: number, bytes: Buffer): boolean {
   for (let place = 0; place < bytes.length; place++) if (input[at + place] !== bytes[place]) return false;
   return true;
-}
-
-function skipWord(at: number): number {
-  for (const word of WORDS) if (holds(at, word)) return at + word.length;
-  throw GIVE_UP;
 }
 
 /** The place of `byte`, before which there may only be space. */
@@ -106,33 +114,13 @@ function find(at: number, byte: number): number {
   return at;
 }
 
-function skipObject(at: number): number {
-  if (input[++at] !== QUOTE && input[(at = skipSpace(at))] === CLOSE_OBJECT) return at + 1;
-  for (;;) {
-    at = find(skipString(find(at, QUOTE)), COLON) + 1;
-    at = input[at] === QUOTE ? skipString(at) : skipValue(at);
-    if (input[at] === CLOSE_OBJECT) return at + 1;
-    if (input[at] !== COMMA && input[(at = skipSpace(at))] !== COMMA) return find(at, CLOSE_OBJECT) + 1;
-    at++;
-  }
-}
-
-function skipArray(at: number): number {
-  at = skipSpace(at + 1);
-  if (input[at] === CLOSE_ARRAY) return at + 1;
-  for (; ; at++) {
-    at = skipSpace(skipValue(at));
-    if (input[at] !== COMMA) return find(at, CLOSE_ARRAY) + 1;
-  }
-}
-
 function skipValue(at: number): number {
-  if (input[at] === OPEN_OBJECT) return skipObject(at);
   const byte = input[(at = skipSpace(at))]!;
-  if (byte === OPEN_ARRAY) return skipArray(at);
+  if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) return skipNested(at);
   if (byte === QUOTE) return skipString(at);
-  if (byte === OPEN_OBJECT) return skipObject(at);
-  return byte <= NINE ? skipNumber(at) : skipWord(at);
+  if (!SCALAR_BYTES.has(byte)) throw GIVE_UP;
+  while (SCALAR_BYTES.has(input[at]!)) at++;
+  return at;
 }
 
 /** Gives up on an escape, with which one key can be spelt in several ways. */
@@ -179,17 +167,14 @@ function keepElements(at: number, element: Plan): number {
 }
 
 function keepCount(at: number): number {
-  const hashes = new Set<number>();
+  const zeros: number[] = [];
   at = skipSpace(at + 1);
   for (let more = input[at] !== CLOSE_OBJECT; more;) {
-    const start = find(at, QUOTE);
-    const end = skipString(start);
-    // A key that comes twice counts once.
-    if (hashes.size === hashes.add(hashKey(input, start, end)).size) throw GIVE_UP;
-    at = skipSpace(skipValue(find(end, COLON) + 1));
+    at = skipSpace(skipValue(find(skipString(find(at, QUOTE)), COLON) + 1));
+    zeros.push(0);
     if ((more = input[at] === COMMA)) at++;
   }
-  kept = Array<number>(hashes.size).fill(0);
+  kept = zeros;
   return find(at, CLOSE_OBJECT) + 1;
 }
 
@@ -225,20 +210,21 @@ function planOf(shape: Shape): Plan {
 }
 
 /**
- * Makes a JSON parser that checks all of a text's syntax, but builds only the parts in `shape`: building is where
- * JSON.parse spends its time. It returns undefined for what is not JSON in UTF-8, and for the rare text that it leaves
- * to JSON.parse: one of over 8 MiB, a very deep one, or one with escaped or repeated keys.
+ * Makes a JSON parser that builds only the parts in `shape`, and checks no more of the others than that their quotes
+ * and brackets pair up. It returns undefined for a text that it finds broken or not UTF-8, and for the rare one that it
+ * leaves to JSON.parse: one of over 8 MiB, or with escaped keys.
  */
 export function partialParser(shape: Shape): (json: Buffer) => unknown {
   const plan = planOf(shape);
   return (json) => {
     if (json.length > CAPACITY || !isUtf8(json)) return undefined;
     input.set(json);
+    length = json.length;
     for (let place = 0; place < PADDING; place++) input[json.length + place] = 0;
     try {
       return skipSpace(keep(0, plan)) === json.length ? kept : undefined;
     } catch (error) {
-      if (error === GIVE_UP || error instanceof RangeError) return undefined;
+      if (error === GIVE_UP || error instanceof SyntaxError) return undefined;
       throw error;
     }
   };
