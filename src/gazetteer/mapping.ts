@@ -2,7 +2,7 @@ import { getOrCreate, mean, memoized, sum } from '../platform/collections.js';
 import type { Ancestry } from './class-graph.js';
 import type { Overrides } from './overrides.js';
 import type { Priors } from './priors.js';
-import { isClass, partsOf, type Type } from './types.js';
+import { CLASS_ROLES, isClass, type Type, typeOf } from './types.js';
 
 /** A vote counts this much less at each step up P279, so that a leak (towns reach "company") carries almost nothing. */
 const DECAY = 0.3;
@@ -13,6 +13,9 @@ const PRIOR_VOTES = 10;
 const NOISE_DISTANCE = 2;
 /** Keeps a trait from ruling a label out on a few votes. */
 const TRAIT_DOUBT = 0.05;
+
+/** Walking a type's ancestors is the costly part of judging an item, so many types are remembered. */
+const PROFILES_KEPT = 1_000_000;
 
 /** A number for each label in order, and last for no label. */
 export type Shares = number[];
@@ -40,15 +43,26 @@ export interface Kind {
   override?: { type: Type; label: string } | undefined;
 }
 
+/** What a type's ancestors say of it. */
+interface Profile {
+  /** None if no vote has reached it: it then says nothing, for a label or against it. */
+  estimate: Shares | undefined;
+  isNoise: boolean;
+  override: { type: Type; label: string; distance: number } | undefined;
+}
+
 /** Which labels the items of each Wikidata class take. */
 export class Mapping {
   /** With those that came up from subclasses. */
   private readonly votes = new Map<Type, Shares>();
+  private readonly noiseRules = new Map<Type, string>();
 
   constructor(
     readonly basis: MappingBasis,
     direct: Votes,
   ) {
+    for (const [rule, ids] of Object.entries(basis.priors.noise))
+      for (const id of ids) for (const role of CLASS_ROLES) this.noiseRules.set(typeOf(role, id), rule);
     const votesOf = (type: Type): Shares => getOrCreate(this.votes, type, () => this.zeros());
     for (const { type, label } of basis.priors.classes) votesOf(type)[basis.labels.indexOf(label)]! += PRIOR_VOTES;
     for (const [type, own] of direct) {
@@ -62,10 +76,12 @@ export class Mapping {
   /** Takes a naming's `types`. */
   readonly kindOf = memoized((statements: string): Kind => {
     const all = statements ? statements.split(' ') : [];
-    const types = all.filter((type) => !isClass(type) || !this.noiseAbove(type));
+    const types = all.filter((type) => !isClass(type) || !this.profileOf(type).isNoise);
     const [classes, traits] = [types.filter(isClass), types.filter((type) => !isClass(type))];
     const noisy = classes.length === 0 ? all.find(isClass) : undefined;
-    const [override] = all.flatMap((type) => this.nearestOverride(type) ?? []).sort((a, b) => a.distance - b.distance);
+    const [override] = all
+      .flatMap((type) => this.profileOf(type).override ?? [])
+      .sort((a, b) => a.distance - b.distance);
     let chances = this.meanChances(classes.length > 0 ? classes : traits);
     if (classes.length > 0 && traits.length > 0) {
       const leanings = this.meanChances(traits);
@@ -94,59 +110,53 @@ export class Mapping {
   }
 
   /** The noise class that a type is, or lies near below, with the rule that it belongs to. */
-  readonly noiseAbove = memoized((type: Type): { type: Type; rule: string } | null => {
-    const rules = Object.entries(this.basis.priors.noise);
-    for (const above of this.basis
-      .ancestry(type)
-      .slice(0, NOISE_DISTANCE + 1)
-      .flat()) {
-      const found = rules.find(([, ids]) => ids.includes(partsOf(above)[1]));
-      if (found) return { type: above, rule: found[0] };
-    }
-    return null;
-  });
+  noiseAbove(type: Type): { type: Type; rule: string } | undefined {
+    const near = this.basis.ancestry(type).slice(0, NOISE_DISTANCE + 1);
+    const found = near.flat().find((above) => this.noiseRules.has(above));
+    return found === undefined ? undefined : { type: found, rule: this.noiseRules.get(found)! };
+  }
 
   private zeros(): Shares {
     return new Array<number>(this.basis.labels.length + 1).fill(0);
   }
 
-  private readonly nearestOverride = memoized((type: Type) => {
+  private readonly profileOf = memoized(
+    (type: Type): Profile => ({
+      estimate: this.estimate(type),
+      isNoise: this.noiseAbove(type) !== undefined,
+      override: this.nearestOverride(type),
+    }),
+    PROFILES_KEPT,
+  );
+
+  private nearestOverride(type: Type): Profile['override'] {
     const { overrides } = this.basis;
-    if (Object.keys(overrides).length === 0) return null;
     for (const [distance, level] of this.basis.ancestry(type).entries()) {
       const found = level.find((member) => member in overrides);
       if (found) return { type: found, label: overrides[found]!, distance };
     }
-    return null;
-  });
+    return undefined;
+  }
 
-  /** A type that no vote has reached says nothing, for a label or against it. */
   private meanChances(types: readonly Type[]): number[] {
-    const estimates = types.filter(this.hasEvidence).map(this.estimate);
+    const estimates = types.map((type) => this.profileOf(type).estimate).filter((shares) => shares !== undefined);
     return this.basis.labels.map((_, place) => mean(estimates.map((shares) => shares[place]!)));
   }
 
-  private readonly hasEvidence = memoized((type: Type) =>
-    this.basis.ancestry(type).some((level) => level.some((member) => this.votes.has(member))),
-  );
-
   /** From the top down, each level corrects the estimate of the one above it as far as its evidence goes. */
-  private readonly estimate = memoized((type: Type) =>
-    this.basis.ancestry(type).reduceRight<Shares>(
-      (above, level) => {
-        const shares = this.zeros();
-        let doubt = 1;
-        for (const member of level) {
-          const own = this.votes.get(member);
-          if (!own) continue;
-          const weight = sum(own) + EVEN_EVIDENCE;
-          for (let place = 0; place < own.length; place++) shares[place]! += own[place]! / weight;
-          doubt *= EVEN_EVIDENCE / weight;
-        }
-        const whole = sum(shares) + doubt;
-        return shares.map((share, place) => (share + doubt * above[place]!) / whole);
-      },
-      this.zeros().fill(1, -1),
-    ),
-  );
+  private estimate(type: Type): Shares | undefined {
+    return this.basis.ancestry(type).reduceRight<Shares | undefined>((above, level) => {
+      const voted = level.map((member) => this.votes.get(member)).filter((own) => own !== undefined);
+      if (voted.length === 0) return above;
+      const [shares, before] = [this.zeros(), above ?? this.zeros().fill(1, -1)];
+      let doubt = 1;
+      for (const own of voted) {
+        const weight = sum(own) + EVEN_EVIDENCE;
+        for (let place = 0; place < own.length; place++) shares[place]! += own[place]! / weight;
+        doubt *= EVEN_EVIDENCE / weight;
+      }
+      const whole = sum(shares) + doubt;
+      return shares.map((share, place) => (share + doubt * before[place]!) / whole);
+    }, undefined);
+  }
 }

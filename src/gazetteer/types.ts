@@ -22,4 +22,6 @@ export function partsOf(type: Type): [Role, number] {
 }
 
 /** The other roles are traits, which only tell apart the labels that an item's classes allow. */
+export const CLASS_ROLES = ['instances', 'subclasses'] as const;
+
 export const isClass = (type: Type): boolean => type.startsWith('P31:') || type.startsWith('P279:');

@@ -4,11 +4,10 @@ import type { Expansion } from '../wikidata/live/members.js';
 import { type Given, learnMapping } from './lessons.js';
 import { NO_LABEL } from './overrides.js';
 import type { GazetteerSettings } from './settings.js';
-import { partsOf, typeOf } from './types.js';
+import { CLASS_ROLES, partsOf, typeOf } from './types.js';
 
 /** A class is fetched down to this share of `minChance`: its long names are likelier than it is, and so may a subclass be. */
 const MARGIN = 1 / 3;
-const CLASS_ROLES = ['instances', 'subclasses'] as const;
 
 /**
  * The classes whose direct members the live source should fetch, judged by the extract of the items that it has so far.
