@@ -10,8 +10,12 @@ import type { OnProgress } from '../platform/progress.js';
 
 const HOST = '127.0.0.1';
 const START_LIMIT_MS = 120_000;
-/** Ends the server when our end of its standard input closes, as it does even if this process is killed. */
-const WHILE_WE_LIVE = 'exec 3<&0; "$@" & server=$!; (read _ <&3; kill $server) >/dev/null 2>&1 & wait $server';
+/**
+ * A line on its standard input stops the server. If that closes without one, this process was killed, and the server is
+ * too: a slow shutdown would keep its state locked against the next run.
+ */
+const WHILE_WE_LIVE =
+  'exec 3<&0; "$@" & server=$!; (read _ <&3 && kill $server || kill -9 $server) >/dev/null 2>&1 & wait $server';
 
 export interface DevServer {
   address: string;
@@ -91,7 +95,7 @@ export async function startDevServer(
   );
   failure.catch(() => undefined);
   const stop = async (): Promise<void> => {
-    child.stdin.destroy();
+    child.stdin.on('error', () => undefined).end('\n');
     await ended;
   };
 
