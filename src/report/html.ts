@@ -29,5 +29,5 @@ export function table(head: readonly Content[], rows: readonly (readonly Content
 
 /** A figure with a bar whose length is `share`. */
 export function bar(share: number, figure: string): Html {
-  return html`<span class="bar"><span style="width: ${(100 * share).toFixed(1)}%"></span></span>${figure}`;
+  return html`<span class="bar"><span style="width: ${(100 * share).toFixed(1)}%"></span></span><span class="share">${figure}</span>`;
 }

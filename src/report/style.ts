@@ -22,6 +22,7 @@ th { color: var(--faint); font-weight: 600; }
 .figure { text-align: right; white-space: nowrap; }
 .bar { display: inline-block; width: 7rem; height: .6rem; margin-right: .6rem; background: var(--panel); }
 .bar span { display: block; height: 100%; background: var(--accent); }
+.share { display: inline-block; min-width: 6ch; }
 .sample { color: var(--ink); line-height: 1.9; }
 mark { padding: .1rem .3rem; border-radius: 4px; color: inherit; background: hsl(var(--hue) 70% 55% / .28); }
 mark small { margin-inline-start: .35rem; font-size: .7em; font-weight: 700; }

@@ -106,7 +106,7 @@ export class SoundWriter {
     const weights = fitLogistic(examples, startingSoundWeights(lessons.labels), PULL);
     writeAbout(this.database, { ...knowledge, weights, minChance: lessons.minChance } satisfies SoundAbout);
     this.database.exec('COMMIT');
-    return this.database.prepare<[], number>('SELECT count(*) FROM names').pluck().get()!;
+    return this.database.prepare<[], number>('SELECT count(DISTINCT english) FROM names').pluck().get()!;
   }
 
   close(): void {
