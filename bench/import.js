@@ -1,7 +1,7 @@
 // Times `wikidata import` beside wikibase-dump-filter and bare gunzip, on a dump of full records that is repeated with
 // fresh ids to the given unpacked size.
 import { Buffer } from 'node:buffer';
-import { appendFileSync, closeSync, createReadStream, existsSync, openSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, createReadStream, existsSync, openSync, rmSync, statSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import process from 'node:process';
@@ -15,6 +15,8 @@ import { exitWithUsage, measureNode, print, printTable, WIKIGAIN, withScratch } 
 
 const DUMP_FILTER = packageFile('node_modules/wikibase-dump-filter/bin/wikibase-dump-filter');
 const MEMBER_BYTES = 2 ** 24;
+/** The two short runs take turns, and the median of each counts: one run of a few seconds is mostly noise. */
+const ROUNDS = 5;
 const ID_MARK = '\0id';
 /** Large chunks, as wikigain's are: Node's default of 16 KiB would be an easier peer. */
 const GUNZIP = `
@@ -74,8 +76,13 @@ await withScratch(async (folder) => {
   const megabytes = (size) => `${(size / 1e6).toFixed(1)} MB`;
   print(`${entities} entities: ${megabytes(bytes)}, gzipped to ${megabytes(statSync(dump).size)}`);
 
-  const gunzip = await measureNode(['--eval', GUNZIP, dump]);
-  const wikigain = await measureNode([WIKIGAIN, 'wikidata', 'import', dump, '--home', home, '--json']);
+  const [gunzips, imports] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    rmSync(home, { recursive: true, force: true });
+    gunzips.push(await measureNode(['--eval', GUNZIP, dump]));
+    imports.push(await measureNode([WIKIGAIN, 'wikidata', 'import', dump, '--home', home, '--json']));
+  }
+  const [gunzip, wikigain] = [gunzips, imports].map((runs) => runs.sort((a, b) => a.seconds - b.seconds)[ROUNDS >> 1]);
   const { read, kept, languages } = JSON.parse(wikigain.stdout);
   if (read !== entities) throw new Error(`wikigain read ${read} of ${entities} entities`);
   const filter = await measureDumpFilter(dump, languages);
