@@ -6,11 +6,16 @@ import { isUtf8 } from 'node:buffer';
  */
 export type Shape = 'all' | 'count' | [Shape] | { [key: string]: Shape };
 
-/** A shape in the form that the scanner reads. Members are found by the hash of their key. */
+/** A shape in the form that the scanner reads.  */
 interface Plan {
   count: boolean;
   element: Plan | undefined;
-  members: Map<number, Member> | undefined;
+  members: Members | undefined;
+}
+
+interface Members {
+  count: number;
+  slots: Member[][];
 }
 
 interface Member {
@@ -26,6 +31,7 @@ const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 
 
 const CAPACITY = 8 * 2 ** 20;
 const PADDING = 8;
+const SLOTS = 256;
 const FEW_MEMBERS = 5;
 const SCALAR_BYTES = new Set(Buffer.from('0123456789+-.Eaeflnrstu'));
 const GIVE_UP = new Error('left to JSON.parse');
@@ -67,6 +73,12 @@ function skipString(at: number): number {
 /** Sets the top bit of each byte that is zero, and of no other. */
 const zerosIn = (word: number): number => ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
 
+/** Its lowest bit is the top one of the first byte that is a backslash or a bracket, or now and then a near miss. */
+function marksIn(word: number, telling: number): number {
+  const distances = ((word + 0x01010101) ^ 0x5c5c5c5c) & telling;
+  return (distances - 0x01010101) & ~distances & 0x80808080;
+}
+
 /** Whether an even number of a word's bytes have their top bit set. */
 const isEven = (tops: number): boolean => ((tops ^ (tops << 8) ^ (tops << 16) ^ (tops << 24)) & 0x80000000) === 0;
 
@@ -83,9 +95,14 @@ function skipNested(at: number): number {
   let depth = 0;
   let quotes = 0;
   while (at < end) {
-    const word = words.getInt32(at, true);
-    const distances = ((word + 0x01010101) ^ 0x5c5c5c5c) & telling;
-    const marks = (distances - 0x01010101) & ~distances & 0x80808080;
+    let word = words.getInt32(at, true);
+    let marks = marksIn(word, telling);
+    if (marks === 0) {
+      // Two words a turn, for speed.
+      quotes ^= zerosIn(word ^ 0x22222222);
+      word = words.getInt32((at += 4), true);
+      marks = marksIn(word, telling);
+    }
     if (marks === 0) {
       quotes ^= zerosIn(word ^ 0x22222222);
       at += 4;
@@ -123,27 +140,29 @@ function skipValue(at: number): number {
   return at;
 }
 
-/** Gives up on an escape, with which one key can be spelt in several ways. */
-function hashKey(bytes: Buffer, start: number, end: number): number {
-  let hash = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at]!;
-    if (byte === BACKSLASH) throw GIVE_UP;
-    hash = (Math.imul(hash, 131) + byte) & 0x3fffffff;
-  }
-  return hash;
+/** From a quoted key's first and last characters, which is enough to rule most keys out. */
+const slotOf = (bytes: Buffer, start: number, end: number): number =>
+  (bytes[start + 1]! * 31 + bytes[end - 2]! * 5 + end - start) & (SLOTS - 1);
+
+function memberAt(start: number, end: number, slots: Members['slots']): Member | undefined {
+  const slot = slots[slotOf(input, start, end)]!;
+  for (let place = 0; place < slot.length; place++) if (holds(start, slot[place]!.key)) return slot[place];
+  return undefined;
 }
 
-function keepMembers(at: number, members: Map<number, Member>): number {
+function keepMembers(at: number, { count, slots }: Members): number {
   // With no prototype it is a hash table. Otherwise V8 would make a hidden class for each new order of keys.
-  const object = (members.size > FEW_MEMBERS ? Object.create(null) : {}) as Record<string, unknown>;
+  const object = (count > FEW_MEMBERS ? Object.create(null) : {}) as Record<string, unknown>;
   at = skipSpace(at + 1);
   for (let more = input[at] !== CLOSE_OBJECT; more;) {
     const start = find(at, QUOTE);
+    escapes = 0;
     const end = skipString(start);
-    const member = members.get(hashKey(input, start, end));
+    // With escapes, one key can be spelt in several ways.
+    if (escapes > 0) throw GIVE_UP;
+    const member = memberAt(start, end, slots);
     at = find(end, COLON) + 1;
-    if (member && holds(start, member.key)) {
+    if (member) {
       at = keep(at, member.plan);
       object[member.name] = kept;
     } else at = skipValue(at);
@@ -198,13 +217,12 @@ function planOf(shape: Shape): Plan {
   const plan: Plan = { count: shape === 'count', element: undefined, members: undefined };
   if (Array.isArray(shape)) plan.element = planOf(shape[0]);
   else if (typeof shape === 'object') {
-    const members = Object.entries(shape).map(([name, part]) => {
+    const slots = Array.from({ length: SLOTS }, (): Member[] => []);
+    for (const [name, part] of Object.entries(shape)) {
       const key = Buffer.from(JSON.stringify(name));
-      return [hashKey(key, 0, key.length), { name, key, plan: planOf(part) }] as const;
-    });
-    // Should two keys share a hash, the object is kept whole.
-    const byHash = new Map(members);
-    if (byHash.size === members.length) plan.members = byHash;
+      slots[slotOf(key, 0, key.length)]!.push({ name, key, plan: planOf(part) });
+    }
+    plan.members = { count: Object.keys(shape).length, slots };
   }
   return plan;
 }
