@@ -8,6 +8,7 @@ import { measureCoverage } from '../gazetteer/coverage.js';
 import { explainName } from '../gazetteer/explain.js';
 import { importLists } from '../gazetteer/lists.js';
 import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
+import { ruleRows } from '../gazetteer/rule-effects.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { checkNotSameFile, requireFile } from '../platform/files.js';
@@ -30,10 +31,7 @@ interface Options {
 
 function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<GazetteerSummary>): Promise<void> {
   const table = formatTable(Object.entries(summary.labels).map(([label, entries]) => [label, count(entries)]));
-  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [
-    rule,
-    ...[own.names, own.mentions, own.nonMentions].map(count),
-  ]);
+  const rules = ruleRows(summary.rules);
   const tables =
     rules.length > 0 ? [formatTable([['rule', 'names', 'mentions', 'non-mentions'], ...rules]), table] : [table];
   return print(

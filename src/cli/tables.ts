@@ -1,5 +1,5 @@
 import { type Breakdown, confusionRows, type CountedScore, type Score, type Scores } from '../evaluate/score.js';
-import type { Coverage } from '../gazetteer/coverage.js';
+import { type Coverage, howRows } from '../gazetteer/coverage.js';
 import { count, percent } from '../text/figures.js';
 import { formatTable } from './terminal.js';
 
@@ -44,9 +44,6 @@ export function formatCoverage({ entries, coverage, precision, labels, how }: Co
     ...rows,
     ['mean', '', '', percent(coverage)],
   ]);
-  const ways = formatTable([
-    ['how', 'covered', 'matches', 'precision'],
-    ...Object.entries(how).map(([way, own]) => [way, count(own.covered), count(own.matches), percent(own.precision)]),
-  ]);
+  const ways = formatTable([['how', 'covered', 'matches', 'precision'], ...howRows(how)]);
   return `${table}\n\n${ways}\n\n${count(entries)} entries, precision ${percent(precision)}`;
 }

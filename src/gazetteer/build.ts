@@ -29,7 +29,7 @@ export interface GazetteerRequest {
 }
 
 /** Each mention's key, with the way that the corpus last wrote it. */
-function spellingsOf(sentences: readonly Sentence[]): Map<string, string> {
+function writtenMentions(sentences: readonly Sentence[]): Map<string, string> {
   return new Map(
     sentences.flatMap((sentence) =>
       mentionsOf(sentence).flatMap(({ key, start, end }) =>
@@ -55,7 +55,7 @@ async function fill(
   let sounds: SoundWriter | undefined;
   try {
     onProgress({ task: 'mapping classes to labels' });
-    const mentioned = spellingsOf(settings.trainingMentions ? given.sentences : []);
+    const mentioned = writtenMentions(settings.trainingMentions ? given.sentences : []);
     const learned = learnMapping(given, extract, mentioned.keys());
     const [{ mapping, evidence }, lessons] = [learned, learnLessons(given, learned, source, settings.minChance)];
     await writeMapping(folder, mapping, evidence, extract);

@@ -4,6 +4,7 @@ import { sameExtent, type Span, spansOf } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { mean, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
 import { hashFile } from '../platform/files.js';
+import { count, percent } from '../text/figures.js';
 import { normalForm } from '../text/normal-form.js';
 import { type How, HOWS, leftmostLongest, type Matcher } from './matcher.js';
 import { type GazetteerSummary, withGazetteer } from './store.js';
@@ -70,6 +71,11 @@ export function measureCoverage(
     labels,
     how: Object.fromEntries(how),
   };
+}
+
+/** For a table: each way of matching with its covered mentions, matches and precision. */
+export function howRows(how: Coverage['how']): string[][] {
+  return Object.entries(how).map(([way, own]) => [way, count(own.covered), count(own.matches), percent(own.precision)]);
 }
 
 /** The coverage of each file. */

@@ -7,7 +7,7 @@ import { withLock } from '../platform/lock.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { normalForm } from '../text/normal-form.js';
 import type { Edit, Edits } from './edits.js';
-import { checkLabel, itemOf, type Place, tidyName } from './user-names.js';
+import { checkLabel, itemOf, type Place, requireKey, tidyName } from './user-names.js';
 
 const FORMAT = 1;
 const TEMPLATE = `# Names that you add to this language's gazetteer, and names that you block. They outlast every rebuild.
@@ -30,7 +30,7 @@ function checkEdit(value: unknown, section: Section, place: Place): Edit {
     if (own !== undefined && typeof own !== 'string') throw refuse(`the ${field} is not text`);
   }
   const { name = '', label, id } = fields as Partial<Edit>;
-  if (!normalForm(name)) throw refuse(`${quote(name)} cannot be matched`, 'give a name with a letter or digit in it');
+  requireKey(name, place);
   if (label === undefined && section === 'add') throw refuse(`${quote(name)} has no label`);
   return {
     name: tidyName(name),

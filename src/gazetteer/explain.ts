@@ -1,5 +1,4 @@
 import { findArtifact } from '../platform/artifacts.js';
-import { InputError, quote } from '../platform/errors.js';
 import { normalForm } from '../text/normal-form.js';
 import { Extract } from '../wikidata/extract-file.js';
 import { qid } from '../wikidata/item.js';
@@ -15,6 +14,7 @@ import { NO_LABEL } from './overrides.js';
 import { requireGazetteer } from './store.js';
 import { isClass, partsOf, type Role, type Type } from './types.js';
 import type { Usage } from './usage.js';
+import { requireKey } from './user-names.js';
 
 /** What one item's classes say. */
 export interface ItemStory {
@@ -124,12 +124,7 @@ function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
 
 /** Why a name is in a language's current gazetteer, or is not. */
 export async function explainName(home: string, lang: string, name: string): Promise<Story> {
-  const key = normalForm(name);
-  if (!key)
-    throw new InputError({
-      cause: `${quote(name)} cannot be matched`,
-      fix: 'give a name with a letter or digit in it',
-    });
+  const key = requireKey(name);
   const lessons = readLessons(requireGazetteer(home, lang).path);
   const built: Built = lessons
     ? storyOfBuild(home, key, lessons)

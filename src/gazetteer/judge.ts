@@ -8,7 +8,7 @@ import { NO_LABEL } from './overrides.js';
 import { type Usage, type Usages, useCount } from './usage.js';
 
 /** An item with less chance of a label than this is not worth weighing under it. */
-export const LEAST_CLASS_CHANCE = 0.05;
+const LEAST_CLASS_CHANCE = 0.05;
 const PLAIN_CHANCE = 0.2;
 /** The estimate from a name's clues weighs as much as this many of its uses. */
 const CLUE_USES = 1.5;

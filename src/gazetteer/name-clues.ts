@@ -68,11 +68,11 @@ export const startingWeights = (labels: readonly string[]): number[] => [
 ];
 
 /** Log ratios of a word's uses: with the label to all others; with it to other labels; with none to any. */
-type WordOdds = [affinity: number, amongLabels: number, plainness: number];
+export type WordOdds = [affinity: number, amongLabels: number, plainness: number];
 const UNKNOWN_WORD: WordOdds = [0, 0, 0];
 
 /** The name's `own` uses are taken out, so that a name in the corpus looks as it would if it were not. */
-function oddsOf(usage: Usage | undefined, label: string, own: Usage | undefined): WordOdds {
+export function oddsOf(usage: Usage | undefined, label: string, own?: Usage): WordOdds {
   if (!usage) return UNKNOWN_WORD;
   let [same, any, none] = [usage.mentions[label] ?? 0, usage.labelled, usage.unlabelled];
   if (own) {

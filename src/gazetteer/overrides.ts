@@ -27,7 +27,7 @@ const schema = z.strictObject({
     .nullish(),
 });
 
-export function overridesFile(home: string, lang: string): string {
+function overridesFile(home: string, lang: string): string {
   return join(home, 'mappings', `${lang}.yaml`);
 }
 

@@ -1,4 +1,5 @@
 import { getOrCreate, sortedRecord } from '../platform/collections.js';
+import { count } from '../text/figures.js';
 import { type Usage, useCount } from './usage.js';
 
 /** What a rule did, and what that did to matches in the training text. */
@@ -23,4 +24,9 @@ export class RuleEffects {
   toRecord(): Record<string, RuleEffect> {
     return sortedRecord(this.effects);
   }
+}
+
+/** For a table: each rule with its names, mentions and non-mentions. */
+export function ruleRows(rules: Record<string, RuleEffect> = {}): string[][] {
+  return Object.entries(rules).map(([rule, own]) => [rule, ...[own.names, own.mentions, own.nonMentions].map(count)]);
 }

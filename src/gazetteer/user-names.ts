@@ -1,4 +1,5 @@
 import { InputError, type Problem, quote } from '../platform/errors.js';
+import { normalForm } from '../text/normal-form.js';
 
 /* What a name, a label and an id may be, wherever a user writes one. */
 
@@ -20,5 +21,16 @@ export function itemOf(id: unknown, place: Place): number {
     ...place,
     cause: `${quote(String(id))} is not a Wikidata item`,
     fix: 'write ids such as Q42',
+  });
+}
+
+/** The name's key. A name that has none is refused. */
+export function requireKey(name: string, place: Place = {}): string {
+  const key = normalForm(name);
+  if (key) return key;
+  throw new InputError({
+    ...place,
+    cause: `${quote(name)} cannot be matched`,
+    fix: 'give a name with a letter or digit in it',
   });
 }

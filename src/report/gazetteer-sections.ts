@@ -1,7 +1,8 @@
 import type { DataSummary } from '../augment/training-set.js';
 import { spansOf } from '../corpus/tags.js';
-import type { Coverage } from '../gazetteer/coverage.js';
+import { type Coverage, howRows } from '../gazetteer/coverage.js';
 import { readMappedClasses } from '../gazetteer/mapping-file.js';
+import { ruleRows } from '../gazetteer/rule-effects.js';
 import { count, percent } from '../text/figures.js';
 import { type Findings, titleOf } from './findings.js';
 import { bar, type Content, type Html, html, table } from './html.js';
@@ -16,12 +17,7 @@ function coverageTable({ labels, coverage, precision, how }: Coverage, entries: 
     count(own.covered),
     bar(own.coverage, percent(own.coverage)),
   ]);
-  const ways = Object.entries(how).map(([way, own]) => [
-    way,
-    count(own.covered),
-    count(own.matches),
-    percent(own.precision),
-  ]);
+  const ways = howRows(how);
   return html`${table(['Label', 'Entries', 'Mentions', 'Covered', 'Coverage'], [...rows, [html`<b>Mean</b>`, '', '', '', bar(coverage, percent(coverage))]])}
     <p>${percent(precision)} of the leftmost-longest matches are a gold mention with that label.</p>
     ${ways.length > 1 && table(['Found by', 'Covered', 'Matches', 'Precision'], ways)}`;
@@ -44,10 +40,7 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
       chance.toFixed(2),
     ]);
   const { id: version, summary } = gazetteer;
-  const rules = Object.entries(summary.rules ?? {}).map(([rule, own]) => [
-    rule,
-    ...[own.names, own.mentions, own.nonMentions].map(count),
-  ]);
+  const rules = ruleRows(summary.rules);
   return html`<h2>Gazetteer</h2>
     <p>Version ${version}, with ${count(summary.entries)} entries${summary.bySound ? ` and ${count(summary.bySound)} English names to match by sound` : ''}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
     ${table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], classes, 3)}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { OnProgress } from '../platform/progress.js';
 import { createDatabase, openDatabase, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { scriptOf } from '../text/scripts.js';
-import type { Item } from './item.js';
+import { englishLabelOf, type Item } from './item.js';
 import { namerFor, type Naming } from './naming.js';
 
 const FILE = 'extract.sqlite';
@@ -65,7 +65,7 @@ export function writeExtract(
 
     for (const item of items) {
       if (done++ % 10_000 === 0) onProgress({ task: `collecting the names in ${lang}`, done, total });
-      const english = item.names.en?.[0] ?? item.names.mul?.[0] ?? null;
+      const english = englishLabelOf(item);
       if (item.subclassOf.length > 0) {
         const row = [item.id, english, JSON.stringify(item.subclassOf)];
         addClass.run(row);

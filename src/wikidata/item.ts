@@ -30,6 +30,8 @@ export interface DumpEntity {
 
 export const qid = (id: number): string => `Q${id}`;
 
+export const englishLabelOf = ({ names }: Item): string | null => names.en?.[0] ?? names.mul?.[0] ?? null;
+
 /** Any character but those of Latin, Cyrillic, Han and Hangul that NFC never changes. */
 const MAY_CHANGE = /[^\x20-\u02ff\u0400-\u0482\u4e00-\u9fff\uac00-\ud7a3]/;
 

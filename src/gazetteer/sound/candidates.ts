@@ -2,6 +2,7 @@ import { mean, memoized } from '../../platform/collections.js';
 import type { Sqlite } from '../../platform/sqlite.js';
 import { normalForm } from '../../text/normal-form.js';
 import { logit } from '../logistic.js';
+import { oddsOf, type WordOdds } from '../name-clues.js';
 import type { Usage } from '../usage.js';
 import { skeletonOf, soundsOf } from './skeleton.js';
 import { Speller, type SpellerCounts } from './speller.js';
@@ -45,10 +46,12 @@ interface Facts extends Row {
   /** The best likeness of any name to the phrase. */
   best: number;
   characters: number;
-  words: { same: number; all: number; none: number }[];
+  words: WordOdds[];
+  /** How often the first word is in a mention. */
+  firstLabelled: number;
 }
 
-const plainness = ({ all, none }: Facts['words'][number]): number => Math.log((none + 1) / (all + 1));
+const plainness = (odds: WordOdds): number => odds[2];
 
 /** Each clue with its weight before a corpus corrects it, from a fit to training sets in Bangla, Hindi and Korean. */
 const CLUES: [weight: number, clue: (facts: Facts) => number | boolean][] = [
@@ -62,13 +65,13 @@ const CLUES: [weight: number, clue: (facts: Facts) => number | boolean][] = [
   [-1.5, ({ words, english }) => words.length !== english.split(' ').length],
   [0.4, ({ chance }) => logit(chance)],
   [-0.4, ({ isLabel }) => !isLabel],
-  [0, ({ words }) => mean(words.map(({ same, all, none }) => Math.log((same + 0.5) / (all - same + none + 0.5))))],
-  [0, ({ words }) => mean(words.map(({ same, all }) => Math.log((same + 0.5) / (all - same + 0.5))))],
+  [0, ({ words }) => mean(words.map(([affinity]) => affinity))],
+  [0, ({ words }) => mean(words.map(([, amongLabels]) => amongLabels))],
   [-0.3, ({ words }) => Math.max(0, ...words.map(plainness))],
   [0, ({ words }) => plainness(words[0]!)],
   [0, ({ words }) => plainness(words.at(-1)!)],
   // A frequent word that stands alone is more often a part of a longer name.
-  [0, ({ words }) => (words.length === 1 ? Math.log1p(words[0]!.all) : 0)],
+  [0, ({ words, firstLabelled }) => (words.length === 1 ? Math.log1p(firstLabelled) : 0)],
 ];
 
 export const startingSoundWeights = (labels: readonly string[]): number[] => [
@@ -129,12 +132,10 @@ export function listenerFor(
         likest.set(row.label, { ...row, likeness });
     }
     const best = Math.max(...[...likest.values()].map(({ likeness }) => likeness));
+    const firstLabelled = usages.get(keys[0]!)?.labelled ?? 0;
     return [...likest].map(([label, row]) => {
-      const words = keys.map((key) => {
-        const usage = usages.get(key);
-        return { same: usage?.mentions[label] ?? 0, all: usage?.labelled ?? 0, none: usage?.unlabelled ?? 0 };
-      });
-      const facts: Facts = { ...row, best, characters: written.length, words };
+      const words = keys.map((key) => oddsOf(usages.get(key), label));
+      const facts: Facts = { ...row, best, characters: written.length, words, firstLabelled };
       const features = CLUES.map(([, clue]) => Number(clue(facts)));
       for (const each of knowledge.labels)
         features.push(Number(each === label), Number(each === label && keys.length === 1));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { memoized } from '../../platform/collections.js';
 import { readAbout, type Sqlite, type Statement, writeAbout } from '../../platform/sqlite.js';
 import { createIndex, type IndexAbout, itemWriter } from '../entity-index.js';
-import type { Item } from '../item.js';
+import { englishLabelOf, type Item } from '../item.js';
 import type { Cache } from './cache.js';
 import { type Expansion, type Members, type Piece, split } from './members.js';
 import type { Phrase } from './phrases.js';
@@ -138,7 +138,7 @@ export class CrawlState {
       for (const item of items) {
         this.write(item);
         this.meetClasses([...item.instanceOf, ...item.subclassOf, ...(item.subclassOf.length > 0 ? [item.id] : [])]);
-        const name = item.names.en?.[0] ?? item.names.mul?.[0] ?? null;
+        const name = englishLabelOf(item);
         this.sql('UPDATE crawl_classes SET name = ? WHERE id = ?').run(name, item.id);
       }
       this.about.read += asked.length;

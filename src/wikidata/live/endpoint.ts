@@ -33,6 +33,10 @@ export interface Reply {
 /** What a reply means: an `answer` or a `refusal` for the caller, a request to `wait`, or a passing `fault`. */
 export type Verdict<T> = { answer: T } | { refusal: T } | { wait: string } | { fault: string };
 
+/** A 200 that is neither JSON nor a web page. */
+export const isCutShort = ({ status, text, json }: Reply): boolean =>
+  status === 200 && json === undefined && !text.trimStart().startsWith('<');
+
 /** Retry-After is in seconds, or is a date. */
 function askedDelay({ retryAfter }: Reply): number {
   if (!retryAfter) return 0;
@@ -95,7 +99,8 @@ export class Endpoint {
     }
   }
 
-  private judgeByStatus({ status, text, json, fault, location }: Reply): Verdict<never> {
+  private judgeByStatus(reply: Reply): Verdict<never> {
+    const { status, text, fault, location } = reply;
     if (status === 429) return { wait: 'too many requests' };
     if (status === 414 && this.longestGet > 0) {
       this.longestGet = 0;
@@ -114,8 +119,7 @@ export class Endpoint {
     }
     if (fault) return { fault };
     if (status >= 500 || status === 408) return { fault: `HTTP ${status}` };
-    if (status === 200 && json === undefined && !text.trimStart().startsWith('<'))
-      return { fault: 'the answer was cut short' };
+    if (isCutShort(reply)) return { fault: 'the answer was cut short' };
     throw (this.failure = new InputError({
       cause: `${this.address} does not answer as Wikidata does (HTTP ${status}: ${quote(text.trim())})`,
       fix: `check wikidata.${this.setting} in wikigain.yaml`,

@@ -1,6 +1,6 @@
 import type { StepContext } from '../../platform/artifacts.js';
 import type { LiveSettings } from '../settings.js';
-import { Endpoint, type Reply, type Verdict } from './endpoint.js';
+import { Endpoint, isCutShort, type Reply, type Verdict } from './endpoint.js';
 
 /** Only Blazegraph knows them unasked. */
 const PREFIXES = `PREFIX wd: <http://www.wikidata.org/entity/>
@@ -40,12 +40,11 @@ function rowsIn({ status, json }: Reply): Verdict<Row[]> | undefined {
 
 /** A timeout is an error, or a 200 that breaks off into a stack trace. The rows before the break are worthless. */
 function judge(reply: Reply): Verdict<Row[] | 'too heavy' | 'broken'> | undefined {
-  const { status, text, json, fault, retryAfter } = reply;
+  const { status, text, fault, retryAfter } = reply;
   const rows = rowsIn(reply);
   if (rows || status === 403 || (status !== 200 && retryAfter)) return rows;
   if (status === 413 || (status !== 400 && TIMEOUT.test(text))) return { refusal: 'too heavy' };
-  const isCut = status === 200 && json === undefined && !text.trimStart().startsWith('<');
-  return isCut || [500, 502, 504].includes(status) || (status === 0 && TIMEOUT.test(fault ?? ''))
+  return isCutShort(reply) || [500, 502, 504].includes(status) || (status === 0 && TIMEOUT.test(fault ?? ''))
     ? { refusal: 'broken' }
     : undefined;
 }
