@@ -2,6 +2,7 @@ import { Failure } from '../platform/errors.js';
 import { findOnPath } from '../platform/native/cache.js';
 import { findPart, howToGet, LIBTENSORFLOW, type NativePart, TEMPORAL_CLI } from '../platform/native/parts.js';
 import { COMPILER_FIX, findCompiler, findTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
+import { findTransformersRuntime } from '../platform/native/transformers-runtime.js';
 import { count } from '../text/figures.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import { readSettings } from './settings.js';
@@ -24,12 +25,19 @@ function checkPart(part: NativePart): Finding {
     : { state: 'broken', detail: howToGet(part) };
 }
 
-function checkRuntime(): Finding {
+function checkTensorflow(): Finding {
   const found = findTensorflowRuntime();
   if (found) return { state: 'ok', detail: found };
   return findCompiler()
     ? { state: 'missing', detail: 'installed and compiled on first use' }
     : { state: 'broken', detail: COMPILER_FIX };
+}
+
+function checkTransformers(): Finding {
+  const found = findTransformersRuntime();
+  return found
+    ? { state: 'ok', detail: found }
+    : { state: 'missing', detail: 'installed on first use; only a local translator needs it' };
 }
 
 function checkIndex(home: string): Finding {
@@ -43,7 +51,8 @@ export function examine(home: string): Check[] {
   const checks: Record<string, () => Finding> = {
     'Temporal CLI': () => checkPart(TEMPORAL_CLI),
     libtensorflow: () => checkPart(LIBTENSORFLOW),
-    'TensorFlow.js': checkRuntime,
+    'TensorFlow.js': checkTensorflow,
+    'transformers.js': checkTransformers,
     settings: () => ({ state: 'ok', detail: `preset ${readSettings(home).preset}, in ${home}` }),
     'entity index': () => checkIndex(home),
   };

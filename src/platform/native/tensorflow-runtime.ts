@@ -1,17 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { copyFile, mkdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Failure } from '../errors.js';
 import { hashValue } from '../files.js';
-import { packageFile } from '../home.js';
 import type { OnProgress } from '../progress.js';
 import { fillCached, findCached, findOnPath, isProgram, runSetup } from './cache.js';
+import { findOwnCopy, installRuntime, readLockfile } from './npm-runtime.js';
 import { ensurePart, findPart, LIBTENSORFLOW } from './parts.js';
 
 const PACKAGE = '@tensorflow/tfjs-node-gpu';
 const BINDING = 'lib/napi-v8/tfjs_binding.node';
-const RUNTIME_FILES = ['package.json', 'npm-shrinkwrap.json'];
 export const COMPILER_FIX =
   'install a C++17 compiler (build-essential on Debian, the Xcode tools on macOS), or set CXX';
 
@@ -20,23 +17,16 @@ export function findCompiler(): string | undefined {
   return name.includes('/') && isProgram(name) ? name : findOnPath(name);
 }
 
-/** The user's own installation of the optional peer, if its binding was built. */
-function findOwnCopy(): string | undefined {
-  const folders = createRequire(import.meta.url).resolve.paths(PACKAGE) ?? [];
-  return folders.map((folder) => join(folder, PACKAGE)).find((folder) => existsSync(join(folder, BINDING)));
-}
-
 /** The binding has libtensorflow's path built in, so each library gets a runtime of its own. */
 function runtimeName(library: string): string {
-  const lockfile = readFileSync(packageFile('runtimes/tensorflow/npm-shrinkwrap.json'), 'utf8');
-  return `tfjs-${hashValue([lockfile, library, process.arch])}`;
+  return `tfjs-${hashValue([readLockfile('tensorflow'), library, process.arch])}`;
 }
 
 /** The folder of a working tfjs-node-gpu, without installing anything. */
 export function findTensorflowRuntime(): string | undefined {
   const library = findPart(LIBTENSORFLOW);
   const runtime = library && findCached(runtimeName(library));
-  return findOwnCopy() ?? (runtime && join(runtime, 'node_modules', PACKAGE));
+  return findOwnCopy(PACKAGE, BINDING) ?? (runtime && join(runtime, 'node_modules', PACKAGE));
 }
 
 /** The package's install script downloads from outside hosts, so it is skipped, and the binding is compiled here. */
@@ -50,12 +40,7 @@ export async function ensureTensorflowRuntime(onProgress: OnProgress): Promise<s
 
   onProgress({ task: 'installing TensorFlow.js (once)' });
   const runtime = await fillCached(runtimeName(library), async (folder) => {
-    for (const file of RUNTIME_FILES) await copyFile(packageFile('runtimes/tensorflow', file), join(folder, file));
-    await runSetup('npm', ['ci', '--ignore-scripts', '--prefix', folder], {
-      cwd: folder,
-      fix: 'check that npm reaches its registry',
-    });
-
+    await installRuntime('tensorflow', folder);
     const tfjs = join(folder, 'node_modules', PACKAGE);
     await mkdir(dirname(join(tfjs, BINDING)), { recursive: true });
     const args = [
