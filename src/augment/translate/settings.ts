@@ -1,7 +1,5 @@
 import { z } from 'zod';
-
-/** Settings enter Temporal's histories, so the key is never one of them. */
-export const KEY_VARIABLE = 'WIKIGAIN_TRANSLATOR_KEY';
+import { KEY_VARIABLE } from './key.js';
 
 const service = {
   url: z
@@ -10,9 +8,9 @@ const service = {
       (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
       `expected an address with no password, query or fragment (a key goes in ${KEY_VARIABLE})`,
     ),
-  /** For one request. The default is 120. */
-  timeoutSeconds: z.number().positive().max(3600).optional(),
-  /** Texts in one request. The default is 16. */
+  /** For one request. The default is 120, and fetch itself gives up at 300. */
+  timeoutSeconds: z.number().positive().max(300).optional(),
+  /** Texts in one request. */
   batchSize: z.int().positive().max(200).optional(),
 };
 
@@ -28,3 +26,5 @@ export const translatorSchema = z.discriminatedUnion('engine', [
 
 export type TranslatorSettings = z.infer<typeof translatorSchema>;
 export type ServiceSettings = Exclude<TranslatorSettings, { engine: 'local' }>;
+
+export const DEFAULT_BATCH_SIZE = 16;
