@@ -1,15 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { type AddressInfo, createServer } from 'node:net';
 import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '../platform/errors.js';
+import { Failure, messageOf } from '../platform/errors.js';
 import { ensurePart, TEMPORAL_CLI } from '../platform/native/parts.js';
 import type { OnProgress } from '../platform/progress.js';
 
 const HOST = '127.0.0.1';
 const START_LIMIT_MS = 120_000;
+/** The server picks several free ports, lets them go, and binds them later. Any connection made between can take one. */
+const PORT_TAKEN = /address already in use/;
+const STARTS = 5;
 /**
  * A line on its standard input stops the server. If that closes without one, this process was killed, and the server is
  * too: a slow shutdown would keep its state locked against the next run.
@@ -47,24 +51,10 @@ async function claimPort(port: number): Promise<number> {
   return claimed;
 }
 
-async function isListening(port: number): Promise<boolean> {
-  const socket = connect(port, HOST);
-  return once(socket, 'connect')
-    .then(
-      () => true,
-      () => false,
-    )
-    .finally(() => socket.destroy());
-}
-
-/** Starts Temporal's own dev server on loopback. */
-export async function startDevServer(
+async function launch(
+  program: string,
   { stateFile, namespace, port: wanted, webPage }: DevServerOptions,
-  onProgress: OnProgress,
 ): Promise<DevServer> {
-  const program = await ensurePart(TEMPORAL_CLI, onProgress);
-  onProgress({ task: 'starting Temporal' });
-  await mkdir(dirname(stateFile), { recursive: true });
   const port = await claimPort(wanted);
   const args = [
     'server',
@@ -83,12 +73,12 @@ export async function startDevServer(
   // In a group of its own, so that Ctrl-C leaves it running until the workflow has been cancelled.
   const child = spawn('sh', ['-c', WHILE_WE_LIVE, 'sh', program, ...args, ...(webPage ? [] : ['--headless'])], {
     detached: true,
-    stdio: ['pipe', 'ignore', 'pipe'],
+    stdio: 'pipe',
     env: { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: '1' },
   });
   let log = '';
   child.stderr.on('data', (text) => (log = (log + String(text)).slice(-1000)));
-  const ended = once(child, 'exit');
+  const ended = once(child, 'close');
   const fix = `run "wikigain doctor"; if its state is damaged, delete ${stateFile}, which loses no finished work`;
   const failure = ended.then(() =>
     Promise.reject(new Failure({ cause: `Temporal's dev server ended: ${log.trim()}`, fix })),
@@ -99,14 +89,26 @@ export async function startDevServer(
     await ended;
   };
 
-  for (
-    const deadline = Date.now() + START_LIMIT_MS;
-    !(await isListening(port));
-    await Promise.race([failure, sleep(100)])
-  ) {
-    if (Date.now() < deadline) continue;
-    await stop();
-    throw new Failure({ cause: `Temporal's dev server did not start: ${log.trim()}`, fix });
+  // Its port is open well before it has bound the others, so only its own word shows that it has started.
+  const started = new Promise<boolean>((resolve) =>
+    createInterface(child.stdout).on('line', (line) => line.includes(`:${port}`) && resolve(true)),
+  );
+  if (await Promise.race([started, failure, sleep(START_LIMIT_MS, false, { ref: false })]))
+    return { address: `${HOST}:${port}`, program, failure, stop };
+  await stop();
+  throw new Failure({ cause: `Temporal's dev server did not start: ${log.trim()}`, fix });
+}
+
+/** Starts Temporal's own dev server on loopback. */
+export async function startDevServer(options: DevServerOptions, onProgress: OnProgress): Promise<DevServer> {
+  const program = await ensurePart(TEMPORAL_CLI, onProgress);
+  onProgress({ task: 'starting Temporal' });
+  await mkdir(dirname(options.stateFile), { recursive: true });
+  for (let start = 1; ; start++) {
+    try {
+      return await launch(program, options);
+    } catch (error) {
+      if (start === STARTS || !PORT_TAKEN.test(messageOf(error))) throw error;
+    }
   }
-  return { address: `${HOST}:${port}`, program, failure, stop };
 }
