@@ -6,31 +6,62 @@ import type { Findings } from '../src/report/findings.js';
 import { liveWarnings } from '../src/report/live-section.js';
 import { buildReport } from '../src/report/report.js';
 import type { Import } from '../src/wikidata/import.js';
+import type { BuiltGazetteer } from '../workflows/build-gazetteer.js';
 import type { BuildResult } from '../workflows/contract.js';
 
 interface Made {
   index: Import | undefined;
-  extract: Artifact<unknown>;
+  built: BuiltGazetteer[];
   findings: Findings;
 }
 
+/** A track's members go by their languages. */
+function gazetteerSteps(built: readonly BuiltGazetteer[], isTrack: boolean): (readonly [string, Artifact<unknown>])[] {
+  if (!isTrack) return [['extract', built[0]!.extract]];
+  return built.flatMap(({ extract, gazetteer }) => [
+    [`extract ${gazetteer.summary.lang}`, extract] as const,
+    [`gazetteer ${gazetteer.summary.lang}`, gazetteer] as const,
+  ]);
+}
+
 /** Writes the report, makes the model the language's current one, and gathers what the build returns. */
-export async function publishResult(context: StepContext, { index, extract, findings }: Made): Promise<BuildResult> {
-  const { files, live, gazetteer, coverage, data, model, scores } = findings;
-  const warnings = [...findings.warnings, ...(live ? liveWarnings(live) : []), ...(data?.summary.warnings ?? [])];
-  const report = await buildReport(context, { ...findings, warnings });
+export async function publishResult(context: StepContext, { index, built, findings }: Made): Promise<BuildResult> {
+  const { files, gazetteer, coverage, data, model, scores } = findings;
+  const isTrack = gazetteer.summary.members !== undefined;
+  const live = Object.fromEntries(built.flatMap((own) => (own.live ? [[own.gazetteer.summary.lang, own.live]] : [])));
+  const empty = built.flatMap(({ gazetteer: { summary } }) => (summary.entries === 0 ? summary.lang : []));
+  const warnings = [
+    ...findings.warnings,
+    ...(empty.length > 0 ? [`Wikidata gave no names in ${empty.join(', ')} that fit the corpus`] : []),
+    ...Object.entries(live).flatMap(([lang, own]) =>
+      liveWarnings(own).map((text) => (isTrack ? `${lang}: ${text}` : text)),
+    ),
+    ...(data?.summary.warnings ?? []),
+  ];
+  const report = await buildReport(context, { ...findings, live, warnings });
   await makeCurrent(context.home, gazetteer.summary.lang, { report: report.id, ...(model && { model: model.id }) });
 
-  const made = Object.entries({ index, extract, gazetteer, coverage, data, model, scores, report });
+  const made = [
+    ['index', index] as const,
+    ...gazetteerSteps(built, isTrack),
+    ...Object.entries({ gazetteer, coverage, data, model, scores, report }),
+  ];
   return {
     gazetteer: { version: gazetteer.id, path: gazetteer.path, ...gazetteer.summary },
-    live: live ?? null,
+    live: live[gazetteer.summary.lang] ?? null,
     coverage: coverage.summary[0] ?? null,
     data: data
-      ? { path: trainingSetFile(data), sentences: data.summary.sentences, generated: data.summary.generated }
+      ? {
+          path: trainingSetFile(data),
+          sentences: data.summary.sentences,
+          generated: data.summary.generated,
+          kinds: data.summary.kinds,
+          steps: data.summary.steps,
+        }
       : null,
     model: model?.path ?? null,
     training: model?.summary.training ?? null,
+    sources: model?.summary.sources ?? null,
     scores: scores?.summary[0]!.scores ?? null,
     lookUp: scores?.summary[0]!.lookUp ?? null,
     tests: files

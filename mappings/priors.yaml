@@ -15,7 +15,7 @@ PER:
     - Q15632617 # fictional human
 
 LOC:
-  alsoCalled: [location, GPE]
+  alsoCalled: [location, GPE, FAC]
   instances:
     - Q618123 # geographical feature
     - Q486972 # human settlement

@@ -1,12 +1,10 @@
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/platform/home.js';
 import { findPart, TEMPORAL_CLI } from '../src/platform/native/parts.js';
-import { eventually, expectRefusal, result, start, startWikigain } from './support/command.js';
+import { eventually, expectRefusal, freePort, result, start, startWikigain } from './support/command.js';
 import { fileWith, folderWith, namesIn, SAMPLE } from './support/files.js';
 import { tinyEncoder } from './support/tiny-encoder.js';
 
@@ -14,33 +12,30 @@ const encoder = await tinyEncoder();
 const [TRAIN, DUMP] = [readFileSync(SAMPLE.train, 'utf8'), gzipSync(readFileSync(SAMPLE.dump))];
 const BUILD = ['build', '--lang', 'en'];
 
-function newHome(files = {}, training = { encoder, epochs: 1 }) {
+function newHome(files = {}, training = { encoder, epochs: 1 }, augment = {}) {
   return folderWith({
     'corpora/en_train.conll': TRAIN,
     'corpora/en_dev.conll': readFileSync(SAMPLE.dev),
     'sample.json.gz': DUMP,
-    'wikigain.yaml': JSON.stringify({ training }),
+    'wikigain.yaml': JSON.stringify({ training, augment }),
     ...files,
   });
 }
 
 const redone = ({ steps }) => steps.filter(({ reused }) => !reused).map(({ name }) => name);
 
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
-
 test('a build with a pretrained encoder beats the look-up, and later ones redo only what changed', async () => {
   const home = newHome({}, { encoder: 'sentence-transformers/all-MiniLM-L6-v2' });
   const first = await result(home, BUILD);
   expect(redone(first)).toEqual(['index', 'extract', 'gazetteer', 'coverage', 'data', 'model', 'scores', 'report']);
-  expect(first.data).toMatchObject({ sentences: 240, generated: 120 });
+  expect(first.data).toMatchObject({ sentences: 360, kinds: { 'data-wiki': 120, 'data-query': 120 } });
   expect(first.scores.macro.f1).toBeGreaterThan(first.lookUp.macro.f1 + 0.5);
   const report = readFileSync(first.report, 'utf8');
+  expect(first.sources.map(({ name }) => name)).toEqual([
+    'the training corpus',
+    "wikigain's model-written templates",
+    'Wikidata',
+  ]);
   expect(report).toContain(first.scores.macro.f1.toFixed(3));
   expect(report).toContain(`${(100 * first.coverage.coverage).toFixed(1)}%`);
 
@@ -54,12 +49,12 @@ test('a build with a pretrained encoder beats the look-up, and later ones redo o
   expect(second).toEqual({ ...first, steps: second.steps });
 
   const third = await result(home, [...BUILD, '--test', SAMPLE.dev]);
-  expect(redone(third)).toEqual(['coverage', 'scores', 'report']);
+  expect(redone(third)).toEqual(['coverage', 'data', 'scores', 'report']);
   expect(third.tests).toMatchObject([{ file: SAMPLE.dev, scores: first.scores, coverage: first.coverage }]);
 });
 
 test('after Ctrl-C, and after kill -9, the same command goes on from its checkpoint', async () => {
-  const home = newHome({}, { encoder, epochs: 40 });
+  const home = newHome({}, { encoder, epochs: 40 }, { querySentences: 0 });
   const stepsSaved = () => {
     const work = namesIn(home, 'work').find((name) => name.startsWith('model'));
     return Number(/\\"done\\":(\d+)/.exec(readFileSync(join(home, 'work', work, 'latest.safetensors'), 'latin1'))[1]);
@@ -99,7 +94,7 @@ test("serve runs what Temporal's own command starts, and what build hands it", a
   const { stdout, stderr } = await temporal('workflow start build-lang --lang en');
   expect(stdout, stderr).toMatch(/^Started build-lang-en-/);
   const ended = await temporal(`workflow result --output json --workflow-id ${/build-lang-en-\w+/.exec(stdout)[0]}`);
-  expect(JSON.parse(ended.stdout)).toMatchObject({ status: 'COMPLETED', result: { data: { sentences: 240 } } });
+  expect(JSON.parse(ended.stdout)).toMatchObject({ status: 'COMPLETED', result: { data: { sentences: 360 } } });
   expect(redone(await result(home, BUILD))).toEqual([]);
 
   // Bad input fails the workflow at its first attempt.

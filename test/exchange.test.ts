@@ -8,7 +8,6 @@ import { exportGazetteer } from '../src/gazetteer/export.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { Gazetteer } from '../src/gazetteer/store.js';
 import { editsFor } from '../src/model/folder.js';
-import { seededRandom } from '../src/platform/random.js';
 import { expectRefusal, result, start } from './support/command.js';
 import { fileWith, folderWith, namesIn, newContext } from './support/files.js';
 import { found, open, writeGazetteer } from './support/gazetteers.js';
@@ -122,10 +121,9 @@ describe('edits', () => {
     const [folder, text] = [writeGazetteer('de', ['München', 'Kanada']), 'München Muenchen Münchens Mjunik'];
     expect(found(new Gazetteer(folder, { furtherMatchers: [soundsLike] }), text)).toHaveLength(4);
     const edits = { add: [{ name: 'Tromsø', label: 'X' }], block: [{ name: 'MÜNCHEN' }, { name: 'Munich' }] };
-    const [gazetteer, random] = [new Gazetteer(folder, { edits, furtherMatchers: [soundsLike] }), seededRandom(1)];
+    const gazetteer = new Gazetteer(folder, { edits, furtherMatchers: [soundsLike] });
     expect(found(gazetteer, `${text} Tromsø Tromsos`)).toEqual(['Tromsø: added', 'Tromsos: inflection']);
-    const drawn = Array.from({ length: 50 }, () => gazetteer.draw('X', random)?.name ?? []).flat();
-    expect(new Set(drawn)).toEqual(new Set(['Kanada', 'Tromsø']));
+    expect(gazetteer.typicalEntries('X', 10).map(({ name }) => name)).toEqual(['Kanada', 'Tromsø']);
     expect(gazetteer.editsOf('münchen')).toMatchObject({ block: [{}], before: [{ name: 'München' }], after: [] });
   });
 

@@ -72,7 +72,12 @@ test('without a contact, a build is refused before any request', async () => {
 test('a long fetch continues as new, with its plan, and the caller gets its result', async () => {
   const turns = [];
   Object.assign(activities, {
-    planBuild: vi.fn(async () => ({ lang: 'en', test: [], live: {}, until: 'gazetteer' })),
+    planBuild: vi.fn(async () => ({
+      lang: 'en',
+      test: [],
+      gazetteers: [{ lang: 'en', live: {} }],
+      until: 'gazetteer',
+    })),
     prepareCorpus: async () => ({ warnings: [] }),
     async crawlWikidata({ isFirstTurn }) {
       turns.push({ isFirstTurn, run: Context.current().info.workflowExecution.runId });
@@ -80,7 +85,7 @@ test('a long fetch continues as new, with its plan, and the caller gets its resu
     },
     buildGazetteer: async () => ({}),
     measureCoverage: async () => ({}),
-    publishResult: async ({ extract }) => extract,
+    publishResult: async ({ built }) => built[0].extract,
   });
   expect(await runBuild(newContext(), { lang: 'en' }, new AbortController().signal)).toBe('fetched');
   expect(turns.filter(({ run }) => run === turns[0].run)).toHaveLength(50);

@@ -13,6 +13,10 @@ const plan = (yaml, request) => planBuild(folderWith({ ...FILES, 'wikigain.yaml'
 test.each([
   ['seed: 1\ntraning:\n  epochs: 2\n', /wikigain.yaml:2: there is no setting traning\n {2}fix: use one of .*training/],
   ['training:\n  epochs: 2\n  batchsize: 2\n', /:3: there is no setting training.batchsize\n.*batchSize/],
+  ['augment:\n  logs:\n    - files: [a.tsv]\n      tagger: x\n', /:4: there is no setting augment.logs.0.tagger/],
+  ['augment:\n  logs:\n    - files: [absent.tsv]\n', /absent.tsv: no such file/],
+  ['augment:\n  wikiRate: 50\n', /:2: augment.wikiRate is wrong/],
+  ['wikidata: {languages: [bn]}\naugment: {mixShare: 0.5}', /code-mixing needs names in other languages than bn/],
   ['\ntraining:\n  epochs: 0\n', /:3: training.epochs is wrong/],
   ['wikidata:\n  languages:\n    - en\n    - klingon\n', /:4: wikidata.languages.1 is wrong/],
   ['wikidata:\n  contact: me\n', /:2: wikidata.contact is wrong .*email/],
@@ -55,7 +59,7 @@ test.each(['corpora', 'corpora/copied-whole', 'copied-whole', '.'])('a corpus is
 
 test('live Wikidata is the source only when there is no dump, and no index of the language', async () => {
   const home = folderWith({ 'wikigain.yaml': 'wikidata:\n  contact: a@example.org\n' });
-  const liveFor = (request) => planBuild(home, { lang: 'en', until: 'gazetteer', ...request }).live;
+  const liveFor = (request) => planBuild(home, { lang: 'en', until: 'gazetteer', ...request }).gazetteers[0].live;
   expect(liveFor()).toMatchObject({ contact: 'a@example.org' });
   expect(liveFor({ dump: SAMPLE.dump })).toBeUndefined();
   await importDump(newContext(home), SAMPLE.dump, ['en']);
@@ -89,7 +93,7 @@ test.each([
 
 test('the manual lists every setting', () => {
   const manual = readFileSync(new URL('../docs/settings.md', import.meta.url), 'utf8');
-  const { wikidata, gazetteer, temporal, ...top } = readSettings(folderWith());
-  const names = [top, wikidata, gazetteer, temporal, PRESETS.quick].flatMap(Object.keys);
+  const { wikidata, gazetteer, augment, temporal, ...top } = readSettings(folderWith());
+  const names = [top, wikidata, gazetteer, augment, temporal, PRESETS.quick].flatMap(Object.keys);
   expect(names.filter((name) => !new RegExp(`[\`.]${name}\``).test(manual))).toEqual([]);
 });

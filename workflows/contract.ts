@@ -1,3 +1,7 @@
+import type { AugmentSettings } from '../src/augment/settings.js';
+import type { DataSummary } from '../src/augment/summary.js';
+import type { DataSource } from '../src/corpus/provenance.js';
+import type { CorpusPart } from '../src/corpus/splits.js';
 import type { Scores } from '../src/evaluate/score.js';
 import type { Coverage } from '../src/gazetteer/coverage.js';
 import type { GazetteerSettings } from '../src/gazetteer/settings.js';
@@ -10,6 +14,8 @@ import type { LiveSettings } from '../src/wikidata/settings.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;
 export const BUILD_LANG = 'build-lang';
+/** The children of `build-lang`. */
+export const [BUILD_GAZETTEER, BUILD_DATA] = ['build-gazetteer', 'build-data'];
 export const STOPS = ['gazetteer', 'augment'] as const;
 
 /** The input of `build-lang`. What it leaves out comes from the worker's home folder, and paths are relative to that. */
@@ -26,14 +32,29 @@ export interface BuildRequest {
   until?: (typeof STOPS)[number];
 }
 
+/** One language's part in a build. */
+export interface GazetteerPlan {
+  lang: string;
+  /** A track's member that has no corpus of its own learns from the track's. */
+  train?: string | undefined;
+  /** Set if the names come from live Wikidata. */
+  live?: LiveSettings | undefined;
+  settings: GazetteerSettings;
+  isMember: boolean;
+}
+
 /** A request with every gap filled. It is made once, so a running build is safe from edits to the settings. */
 export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'dump' | 'until'> {
   test: string[];
-  /** Set if the names come from live Wikidata. */
-  live?: LiveSettings;
+  /** For `multi` with no corpus of its own: those of its languages, to be joined. */
+  parts?: CorpusPart[];
   /** Those that the entity index should keep. */
   languages: string[];
-  gazetteer: GazetteerSettings;
+  /** One for a language, and one for each member of a track. */
+  gazetteers: GazetteerPlan[];
+  augment: AugmentSettings;
+  /** Those whose names are mixed into the data. */
+  mixedLanguages: string[];
   training: TrainingSettings;
   seed: number;
 }
@@ -48,14 +69,16 @@ export interface StepRecord {
 /** The result of `build-lang`. What `until` left unmade is null. */
 export interface BuildResult {
   gazetteer: GazetteerSummary & { version: string; path: string };
-  /** Null unless the names came from live Wikidata. */
+  /** Null unless one language's names came from live Wikidata. The report has those of a track's members. */
   live: LiveSummary | null;
   /** Of the dev set, as are `scores` and `lookUp`. Null if there is no corpus. */
   coverage: Coverage | null;
-  data: { path: string; sentences: number; generated: number } | null;
+  data: ({ path: string } & Omit<DataSummary, 'samples' | 'warnings'>) | null;
   /** The model's folder. */
   model: string | null;
   training: TrainingRecord | null;
+  /** Of the model's training data. */
+  sources: DataSource[] | null;
   scores: Scores | null;
   lookUp: Scoring['lookUp'] | null;
   tests: ({ file: string; coverage: Coverage } & Partial<Scoring>)[];

@@ -1,1 +1,3 @@
+export { buildData as 'build-data' } from './build-data.js';
+export { buildGazetteer as 'build-gazetteer' } from './build-gazetteer.js';
 export { buildLang as 'build-lang' } from './build-lang.js';

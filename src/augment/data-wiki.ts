@@ -1,82 +1,122 @@
-import { isGenerated, SOURCE_ATTRIBUTE } from '../corpus/held-out.js';
+import { isGenerated, ITEMS, SOURCE_SENTENCE } from '../corpus/provenance.js';
 import { type Mention, mentionsOf, type TaggedSentence } from '../corpus/sentence.js';
-import { styleOf } from '../corpus/style.js';
-import { schemeOf, type Scheme, type Span, tagsOf } from '../corpus/tags.js';
-import type { Gazetteer } from '../gazetteer/store.js';
-import { getOrCreate, range } from '../platform/collections.js';
-import { type Random, seededRandom } from '../platform/random.js';
-import { keyOfTokens } from '../text/normal-form.js';
-import { spell, type TextStyle, tokenize } from '../text/tokens.js';
+import { type Scheme, schemeOf, type Span, tagsOf } from '../corpus/tags.js';
+import { getOrCreate, range, tally } from '../platform/collections.js';
+import { type Random, seededRandom, shuffled } from '../platform/random.js';
+import type { Draft, Drops, Novelty, Written } from './draft.js';
+import type { Locales } from './locale.js';
+import { itemOf, type Name, type NamePool } from './name-pool.js';
+import type { AugmentSettings } from './settings.js';
 
-const DRAWS = 10;
-/** Longer names are mostly official titles, which nobody writes in a sentence. In characters. */
-const LONGEST_NAME = 50;
-const NO_VALUE = '_';
+export const NO_VALUE = '_';
+/** A small gazetteer soon repeats itself, so a source gets this many turns for each sentence that is wanted of it. */
+const TRIES = 3;
 
-/** Another name of the mention's label, as the corpus would write it. */
-function drawName(
-  { key, label }: Mention,
-  gazetteer: Gazetteer,
-  style: TextStyle,
-  random: Random,
-): string[] | undefined {
-  for (let draw = 0; draw < DRAWS && gazetteer.canDraw(label); draw++) {
-    const entry = gazetteer.draw(label, random);
-    if (!entry || entry.key === key || entry.name.length > LONGEST_NAME) continue;
-    const tokens = tokenize(entry.name, style).map(({ text }) => spell(text, style));
-    if (keyOfTokens(tokens.slice(0, 1)) && keyOfTokens(tokens.slice(-1))) return tokens;
-  }
-  return undefined;
+/** `kept` are the sentence's own names, whose rows stay as they are. */
+function withNames(
+  { tokens, columns }: TaggedSentence,
+  mentions: readonly Mention[],
+  kept: readonly Name[],
+  names: readonly Name[],
+  scheme: Scheme,
+): Written {
+  const [written, rows, spans] = [[] as string[], [] as string[][], [] as Span[]];
+  const copy = (start: number, end?: number): void => {
+    written.push(...tokens.slice(start, end));
+    if (columns) rows.push(...columns.slice(start, end));
+  };
+  mentions.forEach(({ start, end, label }, place) => {
+    copy(mentions[place - 1]?.end ?? 0, start);
+    const name = names[place]!;
+    spans.push({ start: written.length, end: written.length + name.tokens.length, label });
+    if (name === kept[place]) return copy(start, end);
+    written.push(...name.tokens);
+    if (columns) rows.push(...name.tokens.map(() => columns[start]!.map(() => NO_VALUE)));
+  });
+  copy(mentions.at(-1)?.end ?? 0);
+  return { tokens: written, tags: tagsOf(spans, written.length, scheme), ...(columns && { columns: rows }) };
 }
 
-function replaceMentions(
-  sentence: TaggedSentence,
-  nameFor: (mention: Mention) => string[] | undefined,
-  scheme: Scheme,
-): Omit<TaggedSentence, 'attributes'> {
-  const rows = sentence.tokens.map((token, place) => ({ token, columns: sentence.columns?.[place] ?? [] }));
-  const result: typeof rows = [];
-  const spans: Span[] = [];
-  const names = new Map<string, string[] | undefined>();
-  let copied = 0;
-  for (const mention of mentionsOf(sentence)) {
-    result.push(...rows.slice(copied, mention.start));
-    // A name that the sentence repeats is replaced alike.
-    const name = getOrCreate(names, `${mention.label} ${mention.key}`, () => nameFor(mention));
-    const columns = rows[mention.start]!.columns.map(() => NO_VALUE);
-    const written = name?.map((token) => ({ token, columns })) ?? rows.slice(mention.start, mention.end);
-    spans.push({ start: result.length, end: result.push(...written), label: mention.label });
-    copied = mention.end;
-  }
-  result.push(...rows.slice(copied));
-  return {
-    tokens: result.map(({ token }) => token),
-    tags: tagsOf(spans, result.length, scheme),
-    ...(sentence.columns && { columns: result.map(({ columns }) => columns) }),
+/** Each sentence of a corpus as a draft with its own names. */
+export function drafterFor(
+  corpus: readonly TaggedSentence[],
+  locales: Locales,
+): (index: number) => Draft & { mentions: Mention[] } {
+  const scheme = schemeOf(corpus);
+  return (index) => {
+    const sentence = corpus[index]!;
+    const [mentions, locale] = [mentionsOf(sentence), locales.of(sentence)];
+    const recorded = sentence.attributes[ITEMS]?.split(',');
+    const kept = mentions.map((mention, place): Name => {
+      const tokens = sentence.tokens.slice(mention.start, mention.end);
+      const entry = recorded ? undefined : locale.names.entryFor(mention);
+      return {
+        text: tokens.join(' '),
+        tokens,
+        label: mention.label,
+        item: entry ? itemOf(entry) : Number(recorded?.[place]?.slice(1)) || undefined,
+      };
+    });
+    const { id, [ITEMS]: items, ...inherited } = sentence.attributes;
+    return {
+      lang: locale.lang,
+      mentions,
+      names: kept,
+      attributes: isGenerated(sentence) ? inherited : { [SOURCE_SENTENCE]: String(index + 1) },
+      write: (names) => withNames(sentence, mentions, kept, names, scheme),
+    };
   };
 }
 
-/**
- * The GAIN paper's data-wiki: the sentences, followed by as many again with their entities replaced from the gazetteer.
- * Sentences with nothing to replace leave their turn to the others.
- */
-export function withDataWiki(
-  sentences: readonly TaggedSentence[],
-  gazetteer: Gazetteer,
-  seed: number,
-): TaggedSentence[] {
-  const [style, scheme] = [styleOf(sentences), schemeOf(sentences)];
-  const sources = range(sentences.length).filter(
-    (index) =>
-      !isGenerated(sentences[index]!) && mentionsOf(sentences[index]!).some(({ label }) => gazetteer.canDraw(label)),
+/** Undefined where a mention stays. A name that the sentence repeats is replaced alike. */
+function replacementsFor(
+  mentions: readonly Mention[],
+  pool: NamePool,
+  rate: number,
+  random: Random,
+): (Name | undefined)[] {
+  const open = mentions.filter(({ label }) => pool.all(label).length > 0);
+  const sure = open[Math.floor(random() * open.length)];
+  const chosen = new Map<string, Name | null>();
+  return mentions.map(
+    (mention) =>
+      getOrCreate(chosen, `${mention.key} ${mention.label}`, () => {
+        const isReplaced = (mention.key === sure?.key && mention.label === sure.label) || random() < rate;
+        return (isReplaced && pool.draw(pool.near(mention), random, mention.key)) || null;
+      }) ?? undefined,
   );
-  const random = seededRandom(seed, 'data-wiki');
-  const generated = range(sources.length > 0 ? sentences.length : 0).map((turn) => {
-    const index = sources[turn % sources.length]!;
-    return {
-      ...replaceMentions(sentences[index]!, (mention) => drawName(mention, gazetteer, style, random), scheme),
-      attributes: { id: `data-wiki-${turn + 1}`, domain: 'data-wiki', [SOURCE_ATTRIBUTE]: String(index + 1) },
-    };
+}
+
+/** The GAIN paper's data-wiki. Sentences with nothing to replace leave their turn to the others. */
+export function dataWiki(
+  corpus: readonly TaggedSentence[],
+  locales: Locales,
+  { wikiMultiple, wikiRate, seed }: Pick<AugmentSettings, 'wikiMultiple' | 'wikiRate'> & { seed: number },
+  novelty: Novelty,
+): { drafts: Draft[]; drops: Drops } {
+  const [random, draftOf] = [seededRandom(seed, 'data-wiki'), drafterFor(corpus, locales)];
+  const [drafts, drops] = [[] as Draft[], new Map<string, number>()];
+  const originals = range(corpus.length).filter((index) => !isGenerated(corpus[index]!));
+  const wanted = Math.round(wikiMultiple * originals.length);
+  const sources = shuffled(wanted > 0 ? originals : [], random).flatMap((index) => {
+    const [draft, { names: pool }] = [draftOf(index), locales.of(corpus[index]!)];
+    if (draft.mentions.some(({ label }) => pool.all(label).length > 0)) return { draft, pool };
+    tally(drops, draft.mentions.length > 0 ? 'no names for its labels' : 'no mention to replace');
+    return [];
   });
-  return [...sentences, ...generated];
+
+  for (let turn = 0; sources.length > 0 && drafts.length < wanted && turn < TRIES * wanted; turn++) {
+    const { draft: source, pool } = sources[turn % sources.length]!;
+    const names = replacementsFor(source.mentions, pool, wikiRate, random).map(
+      (name, place) => name ?? source.names[place]!,
+    );
+    const draft = {
+      lang: source.lang,
+      names,
+      attributes: { domain: 'data-wiki', ...source.attributes },
+      write: source.write,
+    };
+    if (novelty.admits(draft, drops)) drafts.push(draft);
+  }
+  return { drafts, drops };
 }

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type BuildRequest, STOPS } from '../../workflows/contract.js';
-import { isFolder } from '../model/hub.js';
 import { PRESET_NAMES } from '../model/settings.js';
+import { folderOrName } from '../service/home-files.js';
 import { languageOption, wholeNumber } from './invocation.js';
 
 /** A worker has another working directory, so paths are made whole here. */
@@ -19,7 +19,7 @@ export function withTrainingOptions(command: Command): Command {
     )
     .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))
     .option('--encoder <name|folder>', "a pretrained encoder in place of the preset's", (name) =>
-      isFolder(name) ? resolve(name) : name,
+      folderOrName('.', name),
     )
     .option(
       '--epochs <number>',

@@ -1,6 +1,4 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { writeDataWiki } from '../augment/training-set.js';
 import { readTaggedCorpus } from '../corpus/files.js';
 import { withCurrentGazetteer } from '../gazetteer/apply-edits.js';
 import { buildGazetteer } from '../gazetteer/build.js';
@@ -11,15 +9,17 @@ import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
 import { ruleRows } from '../gazetteer/rule-effects.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { Artifact } from '../platform/artifacts.js';
-import { checkNotSameFile, requireFile } from '../platform/files.js';
+import { InputError } from '../platform/errors.js';
+import { requireFile } from '../platform/files.js';
 import { readLines, STANDARD_INPUT } from '../platform/lines.js';
-import { findTrainingCorpus, requireTrainingCorpus } from '../service/home-files.js';
+import { findTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
+import { isTrack } from '../text/languages.js';
 import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
 import { addExchangeCommands } from './exchange-commands.js';
-import { type Invocation, invocationOf, languageOption, wholeNumber } from './invocation.js';
+import { type Invocation, invocationOf, languageOption } from './invocation.js';
 import { formatStory } from './story.js';
 import { formatCoverage } from './tables.js';
 import { formatTable, warn, write } from './terminal.js';
@@ -41,6 +41,11 @@ function printGazetteer({ print }: Invocation, { id, path, summary }: Artifact<G
 }
 
 async function build({ lang, train: given }: Options, command: Command): Promise<void> {
+  if (isTrack(lang))
+    throw new InputError({
+      cause: `${lang} needs a gazetteer of each of its languages`,
+      fix: `run "wikigain build --lang ${lang} --until gazetteer"`,
+    });
   const invocation = invocationOf(command);
   const [train, settings] = [
     given ?? findTrainingCorpus(invocation.home, lang),
@@ -73,23 +78,6 @@ async function coverage(file: string, { lang }: Options, command: Command): Prom
   const sentences = await readTaggedCorpus(file);
   const result = await withCurrentGazetteer(home, lang, (gazetteer) => measureCoverage(gazetteer, sentences));
   await print(result, formatCoverage(result));
-}
-
-async function augmentWiki(
-  { lang, train: given, out, seed }: Options & { out: string; seed?: number },
-  command: Command,
-): Promise<void> {
-  const { home, print } = invocationOf(command);
-  const train = given ?? requireTrainingCorpus(home, lang);
-  checkNotSameFile(train, out);
-  const { sentences, generated, warnings } = await withCurrentGazetteer(home, lang, (gazetteer) =>
-    writeDataWiki(train, out, gazetteer, seed ?? readSettings(home).seed),
-  );
-  warn(warnings);
-  await print(
-    { sentences, generated },
-    `${count(sentences)} sentences, ${count(generated)} of them generated: ${resolve(out)}`,
-  );
 }
 
 export function addGazetteerCommands(program: Command): void {
@@ -143,14 +131,4 @@ export function addGazetteerCommands(program: Command): void {
     .addOption(languageOption())
     .argument('<file>')
     .action(coverage);
-  program
-    .command('augment')
-    .description('write more training data')
-    .command('wiki')
-    .description('double a corpus by replacing its entities from the gazetteer')
-    .addOption(languageOption())
-    .option(...trainOption)
-    .requiredOption('--out <file>', 'the CoNLL file to write')
-    .option('--seed <number>', 'the seed of the choice of names (default: 1)', wholeNumber(0))
-    .action(augmentWiki);
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { StepContext } from '../platform/artifacts.js';
 import { findHome } from '../platform/home.js';
 import { withTimeLeft } from '../platform/progress.js';
-import { checkLanguage } from '../text/languages.js';
+import { checkLanguageOrTrack } from '../text/languages.js';
 import { showProgress, write } from './terminal.js';
 
 /** What every command has: the home folder, and a way to show progress and results. */
@@ -23,7 +23,9 @@ export function invocationOf(command: Command): Invocation {
 }
 
 export function languageOption(): Option {
-  return new Option('--lang <code>', "the language, by Wikidata's code").argParser(checkLanguage).makeOptionMandatory();
+  return new Option('--lang <code>', "the language, by Wikidata's code, or mix or multi")
+    .argParser(checkLanguageOrTrack)
+    .makeOptionMandatory();
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -47,7 +47,7 @@ async function train(options: BuildRequest & { out: string }, command: Command):
   await copyModel(model.path, out);
   const { scores, lookUp } = (await scoreModel(invocation, model, splits.train, [splits.dev])).summary[0]!;
   await invocation.print(
-    { model: resolve(out), scores, lookUp, training: model.summary.training },
+    { model: resolve(out), scores, lookUp, training: model.summary.training, sources: model.summary.sources },
     `${formatScores(scores)}\n\nmodel: ${resolve(out)}`,
   );
 }

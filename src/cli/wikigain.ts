@@ -1,5 +1,6 @@
 import { readJson } from '../platform/files.js';
 import { packageFile } from '../platform/home.js';
+import { addAugmentCommands } from './augment-commands.js';
 import { addCorpusCommands } from './corpus-commands.js';
 import { addGazetteerCommands } from './gazetteer-commands.js';
 import { addModelCommands } from './model-commands.js';
@@ -13,6 +14,7 @@ for (const addCommands of [
   addServiceCommands,
   addWikidataCommands,
   addGazetteerCommands,
+  addAugmentCommands,
   addModelCommands,
   addCorpusCommands,
 ])

@@ -2,8 +2,11 @@ import { join } from 'node:path';
 import { produce, type StepContext } from '../platform/artifacts.js';
 import { hashFile } from '../platform/files.js';
 import { readTaggedCorpus, readTrainingCorpus, requireSize, writeCorpus } from './files.js';
-import { holdOut, isGenerated } from './held-out.js';
+import { holdOut } from './held-out.js';
+import { isGenerated } from './provenance.js';
+import { labelsOf, type TaggedSentence } from './sentence.js';
 import { compareSplits, corpusStats } from './stats.js';
+import { spansOf, tagsOf } from './tags.js';
 
 const DEV_SHARE = 0.1;
 
@@ -12,6 +15,7 @@ export interface Splits {
   dev: string;
   /** In train. */
   sentences: number;
+  labels: string[];
   warnings: string[];
 }
 
@@ -28,12 +32,12 @@ export async function prepareSplits(
       ...corpusStats(sentences).warnings,
       ...compareSplits(sentences, await readTaggedCorpus(dev)).warnings,
     ];
-    return { train, dev, sentences: sentences.length, warnings };
+    return { train, dev, sentences: sentences.length, labels: labelsOf(sentences), warnings };
   }
 
   const { path, summary } = await produce(
     context,
-    { kind: 'split', version: 1, inputs: [await hashFile(train), seed] },
+    { kind: 'split', version: 2, inputs: [await hashFile(train), seed] },
     async (folder) => {
       // Generated sentences name their sources by place in the file, which a split would change.
       const originals = sentences.filter((sentence) => !isGenerated(sentence));
@@ -41,8 +45,41 @@ export async function prepareSplits(
       await writeCorpus(join(folder, 'train.jsonl'), rest, 'jsonl');
       await writeCorpus(join(folder, 'dev.jsonl'), heldOut, 'jsonl');
       const notice = `there is no dev set, so ${heldOut.length} training sentences are set aside as one`;
-      return { sentences: rest.length, warnings: [notice, ...corpusStats(rest).warnings] };
+      return { sentences: rest.length, labels: labelsOf(rest), warnings: [notice, ...corpusStats(rest).warnings] };
     },
   );
   return { train: join(path, 'train.jsonl'), dev: join(path, 'dev.jsonl'), ...summary };
+}
+
+export interface CorpusPart {
+  lang: string;
+  train: string;
+  dev?: string | undefined;
+}
+
+/** The languages' corpora as one, in BIO, each sentence marked with its language. It has a dev set if they all do. */
+export async function joinCorpora(
+  context: StepContext,
+  parts: readonly CorpusPart[],
+): Promise<Omit<CorpusPart, 'lang'>> {
+  const splits = parts.every(({ dev }) => dev) ? (['train', 'dev'] as const) : (['train'] as const);
+  const inputs = await Promise.all(
+    parts.flatMap((part) => splits.map(async (split) => [part.lang, await hashFile(part[split]!)])),
+  );
+  const { path } = await produce(context, { kind: 'split', version: 1, inputs }, async (folder) => {
+    for (const split of splits) {
+      const read = async ({ lang, [split]: file }: CorpusPart): Promise<TaggedSentence[]> =>
+        (await readTaggedCorpus(file!))
+          .filter((sentence) => !isGenerated(sentence))
+          .map(({ tokens, tags, attributes }) => ({
+            tokens,
+            tags: tagsOf(spansOf(tags), tags.length),
+            // Scores are broken down by domain.
+            attributes: { ...attributes, lang, ...(split === 'dev' && { domain: lang }) },
+          }));
+      await writeCorpus(join(folder, `${split}.jsonl`), (await Promise.all(parts.map(read))).flat(), 'jsonl');
+    }
+    return {};
+  });
+  return { train: join(path, 'train.jsonl'), dev: splits[1] && join(path, 'dev.jsonl') };
 }

@@ -26,6 +26,8 @@ export interface GazetteerRequest {
   train?: string | undefined;
   extract: Artifact<ExtractSummary>;
   settings: GazetteerSettings;
+  /** A track's member may be empty, and does not become its language's current gazetteer. */
+  isMember?: boolean;
 }
 
 /** Each mention's key, with the way that the corpus last wrote it. */
@@ -72,6 +74,7 @@ async function fill(
       done += namings.length;
     }
     for (const [key, written] of mentioned) if (extract.keyFrom(key) !== key) expansion.add(key, [], written);
+    writer.addAncestors(expansion.types, mapping.basis.ancestry);
     for (const key of expansion.refused) writer.addOrdinary(key);
     for (const [word, usage] of lessons.words) if (isOrdinary(usage)) writer.addOrdinary(word);
 
@@ -92,7 +95,7 @@ export async function buildGazetteer(
   context: StepContext,
   request: GazetteerRequest,
 ): Promise<Artifact<GazetteerSummary>> {
-  const { lang, train, extract, settings } = request;
+  const { lang, train, extract, settings, isMember } = request;
   const given = await readGiven(context.home, lang, train);
   const inputs = {
     lang,
@@ -100,17 +103,18 @@ export async function buildGazetteer(
     given: hashValue({ ...given, sentences: given.sentences.map(({ tokens, tags }) => [tokens, tags]) }),
     settings,
   };
-  const built = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
-    const summary = await fill(folder, given, request, context.onProgress);
-    if (summary.entries > 0) return summary;
+  const built = await produce(context, { kind: 'gazetteer', version: 2, inputs }, (folder) =>
+    fill(folder, given, request, context.onProgress),
+  );
+  if (built.summary.entries === 0 && !isMember) {
     const names = extract.summary.names - extract.summary.borrowed;
     throw new InputError({
       file: train,
       cause: `none of Wikidata's ${names} names in ${lang} fits ${train ? "this corpus's labels and script" : 'the priors'}`,
       fix: 'check that --lang is the language of the corpus, and that the dump has names in it',
     });
-  });
+  }
   const gazetteer = await applyEdits(context, built);
-  await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
+  if (!isMember) await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
   return gazetteer;
 }

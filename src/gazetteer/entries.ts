@@ -1,4 +1,5 @@
 /* The layout of a gazetteer's folder, which its writer and its reader share. */
+import type { Type } from './types.js';
 
 export const ENTRIES_FILE = 'gazetteer.sqlite';
 export const PACKED_FILE = 'gazetteer.trie';
@@ -11,8 +12,10 @@ export const SCHEMA = `CREATE TABLE entries (
   items TEXT NOT NULL,
   typical INTEGER NOT NULL,
   borrowed INTEGER NOT NULL,
-  singleUse INTEGER NOT NULL
-)`;
+  singleUse INTEGER NOT NULL,
+  sense TEXT
+);
+CREATE TABLE ancestors (type TEXT PRIMARY KEY, levels TEXT NOT NULL) WITHOUT ROWID`;
 
 export interface About {
   lang: string;
@@ -21,6 +24,20 @@ export interface About {
   inflection: boolean;
   /** Entries are numbered label by label, the typical ones first. */
   labels: { label: string; first: number; entries: number; typical: number }[];
+}
+
+/** The item that a name most likely stands for under a label. */
+export interface Sense {
+  item: number;
+  /** What kind of thing it is: its classes, and a person's occupations. */
+  types: Type[];
+}
+
+export const formatSense = ({ item, types }: Sense): string => [item, ...types].join(' ');
+
+export function parseSense(stored: string): Sense {
+  const [item, ...types] = stored.split(' ');
+  return { item: Number(item), types };
 }
 
 /** A name under a label. */
@@ -36,6 +53,8 @@ export interface Entry {
   how: 'name' | 'borrowed' | 'added';
   /** Whether it rests on one training mention alone. */
   singleUse: boolean;
+  /** Absent from names that came from the user or the corpus. */
+  sense?: Sense | undefined;
 }
 
 /** The `items` column has numbers parted by commas, in any order and with repeats. */

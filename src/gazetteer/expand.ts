@@ -8,6 +8,7 @@ import { NO_LABEL } from './overrides.js';
 import { RuleEffects } from './rule-effects.js';
 import type { SoundWriter } from './sound/writer.js';
 import type { GazetteerWriter } from './store.js';
+import { isKind, type Type } from './types.js';
 
 /** A name is written into new sentences only if its item's classes make its label at least this likely. */
 const TYPICAL_CHANCE = 0.5;
@@ -21,6 +22,8 @@ export class Expansion {
   readonly effects = new RuleEffects();
   /** Names of the training text that were dropped. */
   readonly refused: string[] = [];
+  /** Those of the senses that were written. */
+  readonly types = new Set<Type>();
 
   constructor(
     private readonly mapping: Mapping,
@@ -63,6 +66,9 @@ export class Expansion {
         isLabel && !isBorrowed && (by === 'override' || this.mapping.kindOf(types).chances[place]! > TYPICAL_CHANCE),
     );
     const shown = typical ?? namings.find(({ isBorrowed }) => !isBorrowed) ?? namings[0] ?? namesake;
+    const meant = typical ?? namings[0];
+    const sense = meant && { item: meant.item, types: this.mapping.kindOf(meant.types).types.filter(isKind) };
+    for (const type of sense?.types ?? []) this.types.add(type);
     this.writer.add({
       key,
       label,
@@ -71,6 +77,7 @@ export class Expansion {
       typical: typical !== undefined,
       how: shown?.isBorrowed ? 'borrowed' : 'name',
       singleUse,
+      sense,
     });
   }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTrainingCorpus } from '../corpus/files.js';
-import { isGenerated } from '../corpus/held-out.js';
+import { isGenerated } from '../corpus/provenance.js';
 import { labelsOf, type Sentence } from '../corpus/sentence.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { memoized, range } from '../platform/collections.js';

@@ -12,7 +12,8 @@ export interface Priors {
   wordlike: string[];
 }
 
-type LabelPrior = { alsoCalled: string[]; wordlike?: boolean } & Partial<Record<Role, string[]>>;
+type Classes = Partial<Record<Role, string[]>>;
+type LabelPrior = { alsoCalled: string[]; wordlike?: boolean } & Classes;
 
 const readMapping = <T>(name: string): Record<string, T> =>
   parse(readFileSync(packageFile('mappings', name), 'utf8')) as Record<string, T>;
@@ -21,21 +22,38 @@ const numberOf = (id: string): number => Number(id.slice(1));
 /** The labels of a gazetteer that is built with no corpus. */
 export const defaultLabels = (): string[] => Object.keys(readMapping('priors.yaml')).sort();
 
+const named = (labels: readonly string[], wanted: string): string | undefined =>
+  labels.find((label) => label.toLowerCase() === wanted.toLowerCase());
+
+/** A corpus's labels that another scheme's label can mean: ORG is CORP or GRP, and PER is person. */
+export function labelsMeantBy(foreign: string, labels: readonly string[]): string[] {
+  const same = named(labels, foreign);
+  if (same) return [same];
+  const meant = Object.entries(readMapping<LabelPrior>('priors.yaml'))
+    .map(([name, { alsoCalled }]) => [name, ...alsoCalled])
+    .filter((names) => named(names, foreign))
+    .flatMap((names) => names.map((name) => named(labels, name)).find(Boolean) ?? []);
+  return [...new Set(meant)];
+}
+
+const typesOf = (classes: Classes): Type[] =>
+  (Object.keys(ROLES) as Role[]).flatMap((role) => (classes[role] ?? []).map((id) => typeOf(role, numberOf(id))));
+
+/** The types that stand for each of the six labels, and for each kind that a template's slot may ask for. */
+export function slotTypes(): Map<string, Type[]> {
+  const blocks = Object.entries({ ...readMapping<Classes>('priors.yaml'), ...readMapping<Classes>('kinds.yaml') });
+  return new Map(blocks.map(([name, classes]) => [name, typesOf(classes)]));
+}
+
 /** The priors in `mappings/`, under the names that a corpus gives its labels. */
 export function loadPriors(labels: readonly string[]): Priors {
-  const named = (wanted: string): string | undefined =>
-    labels.find((label) => label.toLowerCase() === wanted.toLowerCase());
   const blocks = Object.entries(readMapping<LabelPrior>('priors.yaml')).flatMap(([name, prior]) => {
-    const label = [name, ...prior.alsoCalled].map(named).find(Boolean);
+    const label = [name, ...prior.alsoCalled].map((own) => named(labels, own)).find(Boolean);
     return label ? [{ label, prior }] : [];
   });
   const noise = Object.entries(readMapping<string[]>('noise.yaml'));
   return {
-    classes: blocks.flatMap(({ label, prior }) =>
-      (Object.keys(ROLES) as Role[]).flatMap((role) =>
-        (prior[role] ?? []).map((id) => ({ type: typeOf(role, numberOf(id)), label })),
-      ),
-    ),
+    classes: blocks.flatMap(({ label, prior }) => typesOf(prior).map((type) => ({ type, label }))),
     noise: Object.fromEntries(noise.map(([rule, ids]) => [rule, ids.map(numberOf)])),
     wordlike: blocks.filter(({ prior }) => prior.wordlike).map(({ label }) => label),
   };

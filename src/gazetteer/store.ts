@@ -3,17 +3,17 @@ import { type Artifact, findArtifact } from '../platform/artifacts.js';
 import { getOrCreate, sortedRecord, sum, tally } from '../platform/collections.js';
 import { checkFormat, InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/home.js';
-import type { Random } from '../platform/random.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { blocks, type Change, changesOf, type Edits, patchTrie, readAppliedEdits } from './edits.js';
-import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems } from './entries.js';
+import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems, parseSense } from './entries.js';
 import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
 import type { Match, Matcher } from './matcher.js';
 import type { RuleEffect } from './rule-effects.js';
 import { Search } from './search.js';
 import { Trie } from './trie.js';
+import type { Type } from './types.js';
 
 export { GazetteerWriter, type Listing } from './writer.js';
 
@@ -30,7 +30,11 @@ export interface GazetteerSummary {
   bySound?: number;
   /** For a version that is another with the user's edits: that one's id, and how many edits. */
   edited?: { base: string; added: number; blocked: number };
+  /** For a track: the version of each language's gazetteer that it unites. */
+  members?: Record<string, string>;
 }
+
+export const languagesOf = ({ lang, members }: GazetteerSummary): string[] => (members ? Object.keys(members) : [lang]);
 
 export function currentGazetteer(home: string, lang: string): Artifact<GazetteerSummary> | undefined {
   const version = readCurrent(home, lang).gazetteer;
@@ -44,11 +48,20 @@ export function requireGazetteer(home: string, lang: string): Artifact<Gazetteer
   throw new InputError({ file: home, cause: `this home folder has no gazetteer for ${lang}`, fix });
 }
 
-type Row = Record<'key' | 'label' | 'name' | 'items', string> & Record<'typical' | 'borrowed' | 'singleUse', number>;
+type Row = Record<'key' | 'label' | 'name' | 'items', string> &
+  Record<'typical' | 'borrowed' | 'singleUse', number> & { sense: string | null };
 
-function entryOf({ key, label, name, items, typical, borrowed, singleUse }: Row): Entry {
-  const how = borrowed ? 'borrowed' : 'name';
-  return { key, label, name, items: parseItems(items), typical: typical === 1, how, singleUse: singleUse === 1 };
+function entryOf({ key, label, name, items, typical, borrowed, singleUse, sense }: Row): Entry {
+  return {
+    key,
+    label,
+    name,
+    items: parseItems(items),
+    typical: typical === 1,
+    how: borrowed ? 'borrowed' : 'name',
+    singleUse: singleUse === 1,
+    sense: sense === null ? undefined : parseSense(sense),
+  };
 }
 
 export interface GazetteerOptions {
@@ -64,11 +77,10 @@ export class Gazetteer {
   private readonly database: Sqlite;
   private readonly about: About;
   private readonly selectByKey: Statement<[string], Row>;
-  private readonly selectById: Statement<[number], Row>;
+  private readonly selectAncestors: Statement<[Type], string>;
   private readonly changes: Map<string, Change>;
   /** By label, the entries of the keys that were edited. They stand in for those on disk. */
   private readonly edited = new Map<string, Entry[]>();
-  private readonly drawable = new Map<string, Entry[]>();
   private loaded?: { search: Search; further: FurtherMatcher[]; seen: Matcher[]; unseen: Matcher[] };
 
   constructor(
@@ -80,7 +92,7 @@ export class Gazetteer {
     this.about = readAbout<About>(this.database)!;
     checkFormat(file, "the names' normal form", this.about.normalForm, NORMAL_FORM_VERSION);
     this.selectByKey = this.database.prepare('SELECT * FROM entries WHERE key = ? ORDER BY label');
-    this.selectById = this.database.prepare('SELECT * FROM entries WHERE id = ?');
+    this.selectAncestors = this.database.prepare<[Type], string>('SELECT levels FROM ancestors WHERE type = ?').pluck();
     this.changes = changesOf(options.edits ?? readAppliedEdits(folder), (key) =>
       this.selectByKey.all(key).map(entryOf),
     );
@@ -91,7 +103,6 @@ export class Gazetteer {
       for (const entry of after) {
         tally(counts, entry.label);
         getOrCreate(this.edited, entry.label, () => []).push(entry);
-        if (entry.typical) getOrCreate(this.drawable, entry.label, () => []).push(entry);
       }
     }
     this.counts = sortedRecord([...counts].filter(([, entries]) => entries > 0));
@@ -147,17 +158,19 @@ export class Gazetteer {
     return this.entriesOf(key).some((entry) => entry.label === label);
   }
 
-  canDraw(label: string): boolean {
-    return this.drawable.has(label) || (this.stored(label).typical > 0 && Object.hasOwn(this.counts, label));
+  /** The label's names that are fit for new sentences. Of more than `most`, an even sample. */
+  typicalEntries(label: string, most: number): Entry[] {
+    const { first, typical } = this.stored(label);
+    const stored = this.database
+      .prepare<number[], Row>('SELECT * FROM entries WHERE id >= ? AND id < ? AND id % ? = 0 ORDER BY id')
+      .all(first, first + typical, Math.ceil(typical / most) || 1)
+      .filter(({ key }) => !this.changes.has(key));
+    return [...stored.map(entryOf), ...(this.edited.get(label) ?? []).filter((entry) => entry.typical)];
   }
 
-  /** A typical name of the label, each as likely as any other. The lot of a name that an edit replaced is a blank. */
-  draw(label: string, random: Random): Entry | undefined {
-    const [{ first, typical }, edited] = [this.stored(label), this.drawable.get(label) ?? []];
-    const lot = Math.floor(random() * (typical + edited.length));
-    if (lot >= typical) return edited[lot - typical];
-    const row = this.selectById.get(first + lot)!;
-    return this.changes.has(row.key) ? undefined : entryOf(row);
+  /** A sense's type, then its parents, then theirs, for a few levels. */
+  ancestry(type: Type): Type[][] {
+    return [[type], ...(JSON.parse(this.selectAncestors.get(type) ?? '[]') as Type[][])];
   }
 
   close(): void {

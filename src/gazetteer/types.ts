@@ -25,3 +25,6 @@ export function partsOf(type: Type): [Role, number] {
 export const CLASS_ROLES = ['instances', 'subclasses'] as const;
 
 export const isClass = (type: Type): boolean => type.startsWith('P31:') || type.startsWith('P279:');
+
+/** Whether a type says what kind of thing an item is. People are all of one class, and differ by occupation. */
+export const isKind = (type: Type): boolean => isClass(type) || type.startsWith('P106:');

@@ -5,11 +5,25 @@ import { inflectionOf } from '../text/inflection.js';
 import { utf8Of } from '../text/keyed-tokens.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { spellingsOf } from '../text/spellings.js';
-import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems, SCHEMA } from './entries.js';
+import type { Ancestry } from './class-graph.js';
+import {
+  type About,
+  ENTRIES_FILE,
+  type Entry,
+  FORMAT,
+  formatSense,
+  PACKED_FILE,
+  parseItems,
+  SCHEMA,
+} from './entries.js';
 import { encodeFacts, type Fact } from './facts.js';
 import type { Matcher } from './matcher.js';
 import { Search } from './search.js';
 import { Trie, TrieWriter } from './trie.js';
+import type { Type } from './types.js';
+
+/** Enough to get from cheddar's class up to food. */
+const LEVELS_KEPT = 4;
 
 /** Listings of one key and label become one entry, which is borrowed or of single use only if all of them are. */
 export interface Listing extends Omit<Entry, 'how' | 'singleUse'> {
@@ -19,9 +33,9 @@ export interface Listing extends Omit<Entry, 'how' | 'singleUse'> {
 
 // `ranked` is the name behind two digits, so that its least value is the best listing's, in any order of listings.
 const MERGE = `
-  INSERT INTO entries (key, label, name, items, typical, borrowed, singleUse)
+  INSERT INTO entries (key, label, name, items, typical, borrowed, singleUse, sense)
   SELECT key, label, substr(min(ranked), 3), coalesce(group_concat(items), ''), max(typical) AS best,
-    min(borrowed), min(singleUse)
+    min(borrowed), min(singleUse), min(sense)
   FROM listings GROUP BY key, label ORDER BY label, best DESC, key;
   DROP TABLE listings;
   CREATE UNIQUE INDEX entries_by_key ON entries (key, label)`;
@@ -54,17 +68,24 @@ export class GazetteerWriter {
       PRAGMA temp_store = FILE;
       PRAGMA cache_size = -65536;
       BEGIN;
-      CREATE TEMP TABLE listings (key, label, ranked, items, typical INTEGER, borrowed INTEGER, singleUse INTEGER);
+      CREATE TEMP TABLE listings (key, label, ranked, items, typical INTEGER, borrowed INTEGER, singleUse INTEGER, sense);
       CREATE TEMP TABLE ordinary (key)`);
-    this.insert = this.database.prepare('INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?)');
+    this.insert = this.database.prepare('INSERT INTO listings VALUES (?, ?, ?, ?, ?, ?, ?, ?)');
     this.insertOrdinary = this.database.prepare('INSERT INTO ordinary VALUES (?)');
   }
 
-  add({ key, label, name, items, typical, how, singleUse = false }: Listing): void {
+  add({ key, label, name, items, typical, how, singleUse = false, sense }: Listing): void {
     if (!key) return;
     const borrowed = Number(how === 'borrowed');
     const ranked = `${Number(!typical)}${borrowed}${name}`;
-    this.insert.run(key, label, ranked, items.join() || null, Number(typical), borrowed, Number(singleUse));
+    const flags = [Number(typical), borrowed, Number(singleUse)];
+    this.insert.run(key, label, ranked, items.join() || null, ...flags, sense ? formatSense(sense) : null);
+  }
+
+  /** Keeps the part of the class graph that tells which senses are alike. */
+  addAncestors(types: Iterable<Type>, ancestry: Ancestry): void {
+    const insert = this.database.prepare('INSERT INTO ancestors VALUES (?, ?)');
+    for (const type of types) insert.run(type, JSON.stringify(ancestry(type).slice(1, 1 + LEVELS_KEPT)));
   }
 
   /** A word or phrase that is mostly no entity. Nothing but a name that is written just so will match it. */

@@ -1,4 +1,5 @@
 import { readTrainingCorpus, requireSize } from '../corpus/files.js';
+import { sourcesOf } from '../corpus/provenance.js';
 import { labelsOf } from '../corpus/sentence.js';
 import { type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
@@ -16,7 +17,7 @@ export interface ModelRequest {
   seed: number;
 }
 
-export type ModelSummary = Pick<ModelCard, 'settings' | 'training'>;
+export type ModelSummary = Pick<ModelCard, 'sources' | 'settings' | 'training'>;
 
 /** Trains a model, or goes on from where the same request was interrupted. */
 export async function buildModel(
@@ -30,7 +31,7 @@ export async function buildModel(
     settings: { ...settings, encoder: await encoderIdentity(settings.encoder) },
     seed,
   };
-  return produce(context, { kind: 'model', version: 1, inputs }, async (folder, scratch) => {
+  return produce(context, { kind: 'model', version: 2, inputs }, async (folder, scratch) => {
     const sentences = requireSize(await readTrainingCorpus(train), train);
     const [labels, listed] = [labelsOf(sentences), Object.keys(gazetteer.summary.labels)];
     if (!labels.some((label) => listed.includes(label))) {
@@ -47,13 +48,15 @@ export async function buildModel(
     const trained = await withGazetteer(gazetteer.path, ({ matchAsIfUnseen: match }) =>
       trainGain({ sentences, match, encoderFolder, settings, seed, folder, scratch, onProgress }),
     );
+    const sources = sourcesOf(sentences);
     await writeCard(folder, {
       lang: gazetteer.summary.lang,
       gazetteer: { version: gazetteer.id, home },
+      sources,
       settings,
       seed,
       ...trained,
     });
-    return { settings, training: trained.training };
+    return { sources, settings, training: trained.training };
   });
 }

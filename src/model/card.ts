@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { DataSource } from '../corpus/provenance.js';
 import { checkFormat, InputError } from '../platform/errors.js';
 import { readJson, writeJson } from '../platform/files.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
@@ -40,6 +41,8 @@ export interface ModelCard {
   style: TextStyle;
   /** The gazetteer that it was trained with, and the home folder that held it. */
   gazetteer: { version: string; home: string };
+  /** What its training sentences came from. */
+  sources: DataSource[];
   settings: TrainingSettings;
   seed: number;
   training: TrainingRecord;

@@ -1,5 +1,5 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
-import { isGenerated } from '../corpus/held-out.js';
+import { isGenerated } from '../corpus/provenance.js';
 import { sameExtent, type Span } from '../corpus/tags.js';
 import { featuresOf } from '../gazetteer/matcher.js';
 import { getOrCreate, mean } from '../platform/collections.js';

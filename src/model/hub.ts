@@ -1,21 +1,16 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { download, RefusedDownload } from '../platform/download.js';
 import { InputError } from '../platform/errors.js';
 import { hashFile, hashValue, requireFile } from '../platform/files.js';
+import { hubFetcher, isFolder, isHubName } from '../platform/hub.js';
 import { fillCached } from '../platform/native/cache.js';
 import type { OnProgress } from '../platform/progress.js';
 import { CONFIG_FILE, readEncoderConfig } from './encoder-config.js';
 import { WEIGHTS_FILE } from './encoder-weights.js';
 import { TOKENIZER_FILE, VOCABULARY_FILE, VOCABULARY_OPTIONS_FILE } from './sub-words.js';
 
-const HUB_NAME = /^\w[\w.-]*(?:\/\w[\w.-]*)?$/;
 const ENCODER_FIX =
   'name a folder, or a model on the hub, that has config.json, model.safetensors and tokenizer.json or vocab.txt';
-
-export function isFolder(encoder: string): boolean {
-  return statSync(encoder, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
 
 /** What can be checked without the network. */
 export function checkEncoder(encoder: string): void {
@@ -23,7 +18,7 @@ export function checkEncoder(encoder: string): void {
     readEncoderConfig(encoder);
     requireFile(join(encoder, WEIGHTS_FILE));
     if (!existsSync(join(encoder, VOCABULARY_FILE))) requireFile(join(encoder, TOKENIZER_FILE));
-  } else if (!HUB_NAME.test(encoder)) {
+  } else if (!isHubName(encoder)) {
     throw new InputError({
       file: encoder,
       cause: 'the encoder is neither a folder nor a name on the hub',
@@ -45,26 +40,8 @@ export async function encoderIdentity(encoder: string): Promise<string> {
 export async function fetchEncoder(encoder: string, onProgress: OnProgress): Promise<string> {
   checkEncoder(encoder);
   if (isFolder(encoder)) return encoder;
-  const { HF_ENDPOINT, HF_TOKEN } = process.env;
-  const hub = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
-
   return fillCached(`encoders/${encoder.replace('/', '--')}`, async (folder) => {
-    const tryToFetch = (name: string): Promise<boolean> =>
-      download(`${hub}/${encoder}/resolve/main/${name}`, join(folder, name), {
-        task: `downloading ${encoder} (once)`,
-        onProgress,
-        fix: 'check the network, or set HF_ENDPOINT to a mirror, or name a folder as the encoder',
-        headers: HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : {},
-      }).then(
-        () => true,
-        (error: unknown) => (error instanceof RefusedDownload ? false : Promise.reject(error as Error)),
-      );
-    const fetchRequired = async (name: string): Promise<void> => {
-      if (await tryToFetch(name)) return;
-      const cause = `there is no such folder, and the hub has no ${name} under this name (a private model needs HF_TOKEN)`;
-      throw new InputError({ file: encoder, cause, fix: ENCODER_FIX });
-    };
-
+    const { tryToFetch, fetchRequired } = hubFetcher(encoder, folder, ENCODER_FIX, onProgress);
     await fetchRequired(CONFIG_FILE);
     readEncoderConfig(folder, encoder);
     if (!(await tryToFetch(TOKENIZER_FILE))) {

@@ -12,7 +12,7 @@ const SUB_WORDS_PER_BATCH = 1024;
 export type Prepare = (passages: readonly Passage[]) => { batch: Batch; weights: Weights };
 
 /** Passages of like length together, since padding costs as much as text. */
-function groupByLength(passages: readonly Passage[]): Passage[][] {
+export function groupByLength(passages: readonly Passage[]): Passage[][] {
   const groups: Passage[][] = [];
   for (const passage of [...passages].sort((a, b) => a.length - b.length)) {
     const last = groups.at(-1);

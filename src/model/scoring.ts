@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readTaggedCorpus, writeCorpus } from '../corpus/files.js';
-import { isGenerated } from '../corpus/held-out.js';
+import { isGenerated } from '../corpus/provenance.js';
 import { mentionKeys } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
 import { lookUpTagger } from '../evaluate/look-up.js';

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { holdOut, isGenerated } from '../corpus/held-out.js';
+import { holdOut } from '../corpus/held-out.js';
+import { isGenerated } from '../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
 import { styleOf } from '../corpus/style.js';
 import { bioTagSet } from '../corpus/tags.js';

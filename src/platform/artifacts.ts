@@ -9,7 +9,8 @@ import type { OnProgress } from './progress.js';
 const MANIFEST = 'artifact.json';
 const MANIFEST_FORMAT = 1;
 
-export type ArtifactKind = 'split' | 'extract' | 'gazetteer' | 'coverage' | 'data' | 'model' | 'scores' | 'report';
+export type ArtifactKind =
+  'split' | 'extract' | 'gazetteer' | 'coverage' | 'templates' | 'data' | 'model' | 'scores' | 'report';
 
 /** A reference to an immutable folder, small enough to pass through a workflow. */
 export interface Artifact<Summary> {

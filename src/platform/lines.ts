@@ -74,8 +74,9 @@ export function decodeLine(bytes: Buffer, file: string, line: number): string {
 /**
  * The lines of a UTF-8 file, or of standard input for `-`, without byte-order marks or line ends.
  * They come in batches of whatever has arrived, so a program that writes a line and waits gets its answer.
+ * `source` stands in for the file's bytes.
  */
-export async function* readLines(file: string): AsyncGenerator<Line[]> {
+export async function* readLines(file: string, source?: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   const name = displayName(file);
   let number = 0;
   const lineOf = (text: string): Line => {
@@ -88,7 +89,7 @@ export async function* readLines(file: string): AsyncGenerator<Line[]> {
       fix: 'save the file as UTF-8 text',
     });
   };
-  for await (const lines of splitLines(openBytes(file), name, TEXT_LINE_LIMIT)) {
+  for await (const lines of splitLines(source ?? openBytes(file), name, TEXT_LINE_LIMIT)) {
     yield lines.flatMap((bytes) =>
       decodeLine(bytes, name, number + 1)
         .replace(/\r+$/, '')

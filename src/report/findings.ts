@@ -1,4 +1,4 @@
-import type { DataSummary } from '../augment/training-set.js';
+import type { DataSummary } from '../augment/summary.js';
 import type { Coverage } from '../gazetteer/coverage.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { ModelSummary } from '../model/build.js';
@@ -11,7 +11,8 @@ export interface Findings {
   /** The dev set, then each test set. Coverage and scores come in this order. Empty if there is no corpus. */
   files: string[];
   warnings: string[];
-  live?: LiveSummary;
+  /** By language. */
+  live?: Record<string, LiveSummary>;
   gazetteer: Artifact<GazetteerSummary>;
   coverage: Artifact<Coverage[]>;
   data?: Artifact<DataSummary>;

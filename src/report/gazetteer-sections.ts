@@ -1,11 +1,9 @@
-import type { DataSummary } from '../augment/training-set.js';
-import { spansOf } from '../corpus/tags.js';
 import { type Coverage, howRows } from '../gazetteer/coverage.js';
 import { readMappedClasses } from '../gazetteer/mapping-file.js';
 import { ruleRows } from '../gazetteer/rule-effects.js';
 import { count, percent } from '../text/figures.js';
 import { type Findings, titleOf } from './findings.js';
-import { bar, type Content, type Html, html, table } from './html.js';
+import { bar, type Html, html, table } from './html.js';
 
 const CLASSES_SHOWN = 15;
 
@@ -40,6 +38,11 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
       chance.toFixed(2),
     ]);
   const { id: version, summary } = gazetteer;
+  if (summary.members) {
+    return html`<h2>Gazetteer</h2>
+      <p>Version ${version}, with ${count(summary.entries)} entries: the union of these.</p>
+      ${table(['Language', 'Version'], Object.entries(summary.members), 2)}`;
+  }
   const rules = ruleRows(summary.rules);
   return html`<h2>Gazetteer</h2>
     <p>Version ${version}, with ${count(summary.entries)} entries${summary.bySound ? ` and ${count(summary.bySound)} English names to match by sound` : ''}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
@@ -47,25 +50,4 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
     <h3>De-noising</h3>
     <p>The names that each rule dropped, and how often the training text has them as a mention and as none. Names with a bracketed qualifier are kept without it.</p>
     ${table(['Rule', 'Names', 'Mentions', 'Non-mentions'], rules)}`;
-}
-
-function markedSentence({ tokens, tags }: DataSummary['samples'][number], labels: readonly string[]): Html {
-  const pieces: Content[] = [];
-  let written = 0;
-  for (const { start, end, label } of spansOf(tags)) {
-    const hue = Math.round((360 * labels.indexOf(label)) / labels.length);
-    pieces.push(
-      tokens.slice(written, start).join(' '),
-      html` <mark style="--hue: ${hue}">${tokens.slice(start, end).join(' ')}<small>${label}</small></mark> `,
-    );
-    written = end;
-  }
-  return html`<p class="sample" dir="auto">${pieces}${tokens.slice(written).join(' ')}</p>`;
-}
-
-export function dataSection({ sentences, generated, samples }: DataSummary): Html {
-  const labels = [...new Set(samples.flatMap(({ tags }) => spansOf(tags).map(({ label }) => label)))].sort();
-  return html`<h2>Training data</h2>
-    <p>${count(sentences - generated)} sentences from the corpus, and ${count(generated)} with their entities replaced from the gazetteer, such as:</p>
-    ${samples.map((sample) => markedSentence(sample, labels))}`;
 }

@@ -22,14 +22,14 @@ export function liveWarnings({ shortClasses, moreShortClasses: more, failedLookU
   return failedLookUps > 0 ? [...classes, lookUps] : classes;
 }
 
-export function liveSection(live: LiveSummary): Html {
+export function liveSection([lang, live]: [string, LiveSummary]): Html {
   const { endpoint, asOf, items, mentions, mentionsFound } = live;
   const rows = allShortClasses(live).map(({ role, id, name, cause, kept }) => [
     html`${role} of <a href="https://www.wikidata.org/wiki/${qid(id)}">${name ?? qid(id)}</a>`,
     cause,
     KEPT[kept],
   ]);
-  return html`<h2>Live Wikidata</h2>
+  return html`<h2>Live Wikidata: ${lang}</h2>
     <p>${count(items)} items from ${endpoint}, fetched on ${asOf.slice(0, 10)} or later.
       ${mentions > 0 && `The look-up found an item for ${count(mentionsFound)} of ${count(mentions)} distinct training mentions.`}</p>
     ${rows.length > 0 ? table(['Not fetched whole', 'Why', 'What was fetched'], rows, 3) : html`<p>Every class that the mapping chose was fetched whole.</p>`}`;

@@ -49,7 +49,7 @@ export function scoresSection(files: readonly string[], scorings: readonly Scori
     ${scorings.map((scoring, index) => html`<h3>${titleOf(files, index)}</h3>${scoreTables(scoring)}`)}`;
 }
 
-export function trainingSection({ path, summary: { settings, training } }: Artifact<ModelSummary>): Html {
+export function trainingSection({ path, summary: { sources, settings, training } }: Artifact<ModelSummary>): Html {
   const rows = training.evaluations.map(({ step, loss, f1 }) => [
     `${count(step)}${step === training.chosenStep ? ' (kept)' : ''}`,
     loss.toFixed(2),
@@ -59,5 +59,10 @@ export function trainingSection({ path, summary: { settings, training } }: Artif
     <p>${settings.encoder}: ${count(training.adaptationSteps)} steps of adaptation and ${count(training.integrationSteps)} of training, in
       ${duration(training.seconds)} on the ${training.device}. The weights were chosen on ${count(training.heldOut)} sentences held out of the training set.</p>
     ${table(['Step', 'Loss', 'Held-out macro-F1'], rows)}
+    ${table(
+      ['Source of its data', 'Terms', 'Sentences'],
+      sources.map(({ name, terms, sentences }) => [name, terms, count(sentences)]),
+      2,
+    )}
     <p>The model is in <code>${path}</code></p>`;
 }

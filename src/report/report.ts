@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { hashValue, writeWhole } from '../platform/files.js';
 import { count, percent } from '../text/figures.js';
+import { dataSection } from './data-section.js';
 import type { Findings } from './findings.js';
-import { coverageSection, dataSection, gazetteerSection } from './gazetteer-sections.js';
+import { coverageSection, gazetteerSection } from './gazetteer-sections.js';
 import { type Html, html } from './html.js';
 import { liveSection } from './live-section.js';
 import { scoresSection, trainingSection } from './model-sections.js';
@@ -24,7 +25,7 @@ function headline({ gazetteer, coverage, scores }: Findings): Html {
 }
 
 function page(findings: Findings): Html {
-  const { files, warnings, live, gazetteer, data, model, scores } = findings;
+  const { files, warnings, live = {}, gazetteer, data, model, scores } = findings;
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -37,7 +38,7 @@ function page(findings: Findings): Html {
         <h1>wikigain: ${gazetteer.summary.lang}</h1>
         ${headline(findings)} ${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
         ${scores && scoresSection(files, scores.summary)} ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
-        ${live && liveSection(live)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}
+        ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}
       </body>
     </html>`;
 }

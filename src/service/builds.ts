@@ -32,13 +32,22 @@ export function startOnlyBuild(client: Client, request: BuildRequest): Promise<B
   });
 }
 
-async function progressOf(handle: BuildHandle): Promise<Progress | undefined> {
-  const payload = (await handle.describe()).raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0];
-  return payload && defaultPayloadConverter.fromPayload<Progress | undefined>(payload);
+/** That of any step that is running, in the workflow or in one of its children. */
+async function progressOf(client: Client, workflowId: string): Promise<Progress | undefined> {
+  const { pendingActivities, pendingChildren } = (await client.workflow.getHandle(workflowId).describe()).raw;
+  const payload = pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0];
+  if (payload) return defaultPayloadConverter.fromPayload<Progress | undefined>(payload);
+  for (const child of pendingChildren ?? []) {
+    // A child has no run until it has started.
+    const progress = child.runId && (await progressOf(client, child.workflowId!));
+    if (progress) return progress;
+  }
+  return undefined;
 }
 
 /** Reports a build's progress until it ends. `signal` cancels it. */
 export async function followBuild(
+  client: Client,
   handle: BuildHandle,
   signal: AbortSignal,
   onProgress: OnProgress,
@@ -51,7 +60,7 @@ export async function followBuild(
   let cancelled = false;
   while (!(await Promise.race([ended, sleep(POLL_INTERVAL_MS, false)]))) {
     if (signal.aborted && !cancelled) cancelled = Boolean(await handle.cancel());
-    const progress = signal.aborted ? { task: 'stopping' } : await progressOf(handle);
+    const progress = signal.aborted ? { task: 'stopping' } : await progressOf(client, handle.workflowId);
     if (progress) onProgress(progress);
   }
   return result.catch((error: unknown) => Promise.reject(fromTemporal(error)));

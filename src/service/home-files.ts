@@ -1,8 +1,21 @@
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { InputError } from '../platform/errors.js';
+import { requireFile } from '../platform/files.js';
+import { isFolder } from '../platform/hub.js';
 
-const OWN_FOLDERS = ['artifacts', 'current', 'edits', 'index', 'live', 'locks', 'mappings', 'temporal', 'work'];
+const OWN_FOLDERS = [
+  'answers',
+  'artifacts',
+  'current',
+  'edits',
+  'index',
+  'live',
+  'locks',
+  'mappings',
+  'temporal',
+  'work',
+];
 const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst|xz))?$/;
 
 const statsOf = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
@@ -67,4 +80,21 @@ export function findDump(home: string): string | undefined {
     'dump',
     '--dump, or wikidata.dump in wikigain.yaml',
   );
+}
+
+/** Several processes read a build's files, so a pipe will not do. */
+export function lastingFile(home: string, name: string): string {
+  const file = resolve(home, name);
+  requireFile(file);
+  if (statSync(file).isFile()) return file;
+  throw new InputError({
+    file,
+    cause: 'this is a pipe or a device, and a build reads its input more than once',
+    fix: 'save it as a file',
+  });
+}
+
+/** A model is a folder if there is one of that name, and else a name on the hub. */
+export function folderOrName(base: string, model: string): string {
+  return isFolder(resolve(base, model)) ? resolve(base, model) : model;
 }

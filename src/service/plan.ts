@@ -1,15 +1,23 @@
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { z } from 'zod';
-import { type BuildPlan, type BuildRequest, STOPS } from '../../workflows/contract.js';
-import { checkEncoder, isFolder } from '../model/hub.js';
+import { type BuildPlan, type BuildRequest, type GazetteerPlan, STOPS } from '../../workflows/contract.js';
+import { mixShareOf } from '../augment/settings.js';
+import type { CorpusPart } from '../corpus/splits.js';
+import { checkEncoder } from '../model/hub.js';
 import { PRESET_NAMES, PRESETS, type TrainingSettings } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
-import { requireFile } from '../platform/files.js';
-import { checkLanguage } from '../text/languages.js';
+import { checkLanguageOrTrack, isTrack, MULTI } from '../text/languages.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import type { LiveSettings } from '../wikidata/settings.js';
-import { findDev, findDump, findTrainingCorpus, requireTrainingCorpus } from './home-files.js';
+import { augmentSettingsFor, otherLanguages } from './augment-plan.js';
+import {
+  findDev,
+  findDump,
+  findTrainingCorpus,
+  folderOrName,
+  lastingFile,
+  requireTrainingCorpus,
+} from './home-files.js';
 import { readSettings, type Settings } from './settings.js';
 
 const path = z.string().min(1);
@@ -35,7 +43,7 @@ export function trainingSettingsFor(
   const preset = PRESETS[request.preset ?? settings.preset];
   const epochs = request.epochs ?? settings.training.epochs;
   const named = request.encoder ?? settings.training.encoder ?? preset.encoder;
-  const encoder = isFolder(resolve(home, named)) ? resolve(home, named) : named;
+  const encoder = folderOrName(home, named);
   checkEncoder(encoder);
   return {
     ...preset,
@@ -44,18 +52,6 @@ export function trainingSettingsFor(
     epochs: epochs ?? preset.epochs,
     encoder,
   };
-}
-
-/** Several processes read a build's files, so a pipe will not do. */
-function lastingFile(home: string, name: string): string {
-  const file = resolve(home, name);
-  requireFile(file);
-  if (statSync(file).isFile()) return file;
-  throw new InputError({
-    file,
-    cause: 'this is a pipe or a device, and a build reads its input more than once',
-    fix: 'save it as a file',
-  });
 }
 
 /** Undefined if a dump has filled the index with this language, and so Wikidata need not be asked. */
@@ -72,6 +68,14 @@ function liveSettingsFor(home: string, lang: string, { wikidata }: Settings): Li
   });
 }
 
+/** The corpora that the home folder has of a track's languages. */
+function partsOf(home: string, languages: readonly string[]): CorpusPart[] {
+  return languages.flatMap((lang) => {
+    const train = findTrainingCorpus(home, lang);
+    return train ? { lang, train, dev: findDev(home, lang, train) } : [];
+  });
+}
+
 /** Fills a request's gaps from the home folder, and checks all that can be checked at once. */
 export function planBuild(home: string, input: unknown): BuildPlan {
   const { data: request, error } = requestSchema.safeParse(input);
@@ -82,26 +86,46 @@ export function planBuild(home: string, input: unknown): BuildPlan {
       fix: 'give an object such as {"lang": "bn"}',
     });
   }
-  const [lang, settings] = [checkLanguage(request.lang), readSettings(home)];
+  const [lang, settings] = [checkLanguageOrTrack(request.lang), readSettings(home)];
+  const members = isTrack(lang) ? [...new Set(settings.wikidata.languages)] : [];
+  if (isTrack(lang) && members.length === 0)
+    throw new InputError({
+      cause: `${lang} is made of several languages, and none is set`,
+      fix: 'list them under wikidata.languages in wikigain.yaml',
+    });
+  const parts = partsOf(home, members);
+  const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
   // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
   const corpus =
-    request.train ?? (request.until === 'gazetteer' ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
+    request.train ??
+    (request.until === 'gazetteer' || isJoined ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
   const train = corpus && lastingFile(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);
   const dump = request.dump ?? settings.wikidata.dump ?? findDump(home);
-  const plan: BuildPlan = {
+  const gazetteerIn = (own: string): GazetteerPlan => ({
+    lang: own,
+    train: parts.find((part) => part.lang === own)?.train,
+    live: dump ? undefined : liveSettingsFor(home, own, settings),
+    // A union matches by letters alone.
+    settings: own === lang ? settings.gazetteer : { ...settings.gazetteer, matchBySound: false },
+    isMember: own !== lang,
+  });
+  if (!train && !isJoined && !dev && request.test?.length)
+    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
+  const isMixed = mixShareOf(lang, settings.augment) > 0 && request.until !== 'gazetteer';
+  return {
     lang,
     train,
     dev: dev && lastingFile(home, dev),
     test: (request.test ?? []).map((file) => lastingFile(home, file)),
+    ...(isJoined && { parts }),
     dump: dump && lastingFile(home, dump),
-    languages: [...settings.wikidata.languages, lang],
-    gazetteer: settings.gazetteer,
+    languages: isTrack(lang) ? members : [...settings.wikidata.languages, lang],
+    gazetteers: (isTrack(lang) ? members : [lang]).map(gazetteerIn),
+    augment: augmentSettingsFor(home, settings.augment),
+    mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
     training: trainingSettingsFor(home, settings, request),
     seed: request.seed ?? settings.seed,
     until: request.until,
   };
-  if (!train && !dev && plan.test.length > 0)
-    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
-  return dump ? plan : { ...plan, live: liveSettingsFor(home, lang, settings) };
 }

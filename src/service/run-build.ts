@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
 import type { BuildRequest, BuildResult } from '../../workflows/contract.js';
 import type { StepContext } from '../platform/artifacts.js';
 import { type Release, tryLock } from '../platform/lock.js';
@@ -22,17 +23,18 @@ export async function runBuild(
   request: BuildRequest,
   signal: AbortSignal,
 ): Promise<BuildResult> {
-  const follow = (handle: BuildHandle): Promise<BuildResult> => followBuild(handle, signal, onProgress);
+  const follow = (client: Client, handle: BuildHandle): Promise<BuildResult> =>
+    followBuild(client, handle, signal, onProgress);
   const runWithWorkers = (endpoint: Endpoint, start: typeof startBuild): Promise<BuildResult> =>
     withClient(endpoint, async (client) => {
       const [handle, { withWorkers }] = await Promise.all([start(client, request), import('./workers.js')]);
-      return withWorkers(home, endpoint, () => follow(handle));
+      return withWorkers(home, endpoint, () => follow(client, handle));
     });
 
   const { temporal } = readSettings(home);
   const [cluster, served] = [clusterEndpoint(temporal), servedEndpoint(home)];
   if (cluster) return runWithWorkers(cluster, startBuild);
-  if (served) return withClient(served, async (client) => follow(await startBuild(client, request)));
+  if (served) return withClient(served, async (client) => follow(client, await startBuild(client, request)));
 
   const { stateFile, release } = claimState(home);
   try {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { PRESET_NAMES, trainingSchema } from '../model/settings.js';
 import { readYaml } from '../platform/yaml-file.js';
@@ -23,6 +24,7 @@ const section = <Schema extends z.ZodObject>(schema: Schema): z.ZodType<z.output
 const SECTIONS = {
   wikidata: wikidataSchema,
   gazetteer: gazetteerSchema,
+  augment: augmentSchema,
   training: trainingSchema,
   temporal: temporalSchema,
 };
@@ -32,6 +34,7 @@ const settingsSchema = z.strictObject({
   seed: z.int().nonnegative().default(1),
   wikidata: section(SECTIONS.wikidata),
   gazetteer: section(SECTIONS.gazetteer),
+  augment: section(SECTIONS.augment),
   training: section(SECTIONS.training),
   temporal: section(SECTIONS.temporal),
 });
@@ -48,8 +51,10 @@ function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; cause: string;
     };
   }
   const path = [...issue.path, issue.keys[0]!];
+  const cause = `there is no setting ${path.join('.')}`;
+  if (issue.path.length > 1) return { path, cause, fix: 'correct its name, as docs/settings.md has it' };
   const { shape } = issue.path.length > 0 ? SECTIONS[issue.path[0] as keyof typeof SECTIONS] : settingsSchema;
-  return { path, cause: `there is no setting ${path.join('.')}`, fix: `use one of ${Object.keys(shape).join(', ')}` };
+  return { path, cause, fix: `use one of ${Object.keys(shape).join(', ')}` };
 }
 
 /** Reads the home folder's wikigain.yaml, which need not exist. */

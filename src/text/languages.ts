@@ -5,8 +5,13 @@ const KNOWN: ReadonlySet<string> = new Set(wikimediaLanguageCodes);
 /** Wikidata's code for a name that is the same in all languages. Per-language copies of it get deleted. */
 const EVERY_LANGUAGE = 'mul';
 
+/** MultiCoNER's two tracks over several languages: names foreign to their sentences, and whole sentences of each. */
+export const [MIX, MULTI] = ['mix', 'multi'];
+
+export const isTrack = (code: string): boolean => code === MIX || code === MULTI;
+
 export function isLanguage(code: string): boolean {
-  return KNOWN.has(code) && code !== EVERY_LANGUAGE;
+  return KNOWN.has(code) && code !== EVERY_LANGUAGE && !isTrack(code);
 }
 
 export function checkLanguage(code: string): string {
@@ -16,6 +21,8 @@ export function checkLanguage(code: string): string {
     fix: 'use its lower-case code, such as en, bn or zh',
   });
 }
+
+export const checkLanguageOrTrack = (code: string): string => (isTrack(code) ? code : checkLanguage(code));
 
 /** The codes under which Wikidata keeps a language's names: its own, its variants' (zh-hant), and `mul`. */
 export function nameCodes(lang: string): string[] {

@@ -128,6 +128,17 @@ export class Extract {
     if (group.length > 0) yield group;
   }
 
+  /** Each of these items' own labels in the language. It reads the whole file, so ask once. */
+  labelsOf(items: readonly number[]): [item: number, text: string][] {
+    const wanted = 'item IN (SELECT value FROM json_each(?))';
+    return this.database
+      .prepare<[string], [number, string]>(
+        `SELECT item, text FROM names WHERE flags & ${LABEL | BORROWED} = ${LABEL} AND ${wanted} ORDER BY key, item`,
+      )
+      .raw()
+      .all(JSON.stringify(items));
+  }
+
   labelPairs(): LabelPair[] {
     return this.database.prepare<[], LabelPair>('SELECT own, english FROM pairs').raw().all();
   }

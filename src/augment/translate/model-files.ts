@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isFolder } from '../../model/hub.js';
-import { download, RefusedDownload } from '../../platform/download.js';
 import { InputError } from '../../platform/errors.js';
 import { hashFile, hashValue } from '../../platform/files.js';
+import { hubFetcher, isFolder, isHubName } from '../../platform/hub.js';
 import { fillCached } from '../../platform/native/cache.js';
 import type { OnProgress } from '../../platform/progress.js';
 
-const HUB_NAME = /^\w[\w.-]*(?:\/\w[\w.-]*)?$/;
 const DESCRIPTIONS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 const GENERATION_FILE = 'generation_config.json';
 /** By transformers.js's name for their precision, the smaller first. */
@@ -34,7 +32,7 @@ function inspect(folder: string, model: string): ModelFiles & { files: string[] 
 }
 
 function checkHubName(model: string): string {
-  if (HUB_NAME.test(model)) return model;
+  if (isHubName(model)) return model;
   throw new InputError({ file: model, cause: 'the model is neither a folder nor a name on the hub', fix: MODEL_FIX });
 }
 
@@ -54,26 +52,9 @@ export async function fetchModel(
   onProgress: OnProgress,
 ): Promise<ModelFiles> {
   if (isFolder(model)) return inspect(resolve(model), model);
-  const { HF_ENDPOINT, HF_TOKEN } = process.env;
-  const hub = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
-
   const cached = await fillCached(`translators/${checkHubName(model).replace('/', '--')}`, async (folder) => {
-    const tryToFetch = (name: string): Promise<boolean> =>
-      download(`${hub}/${model}/resolve/main/${name}`, join(folder, name), {
-        task: `downloading ${model} (once)`,
-        onProgress,
-        fix: 'check the network, or set HF_ENDPOINT to a mirror, or name a folder as the model',
-        headers: HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : {},
-      }).then(
-        () => true,
-        (error: unknown) => (error instanceof RefusedDownload ? false : Promise.reject(error)),
-      );
-
-    for (const name of DESCRIPTIONS) {
-      if (await tryToFetch(name)) continue;
-      const cause = `there is no such folder, and the hub has no ${name} under this name (a private model needs HF_TOKEN)`;
-      throw new InputError({ file: model, cause, fix: MODEL_FIX });
-    }
+    const { tryToFetch, fetchRequired } = hubFetcher(model, folder, MODEL_FIX, onProgress);
+    for (const name of DESCRIPTIONS) await fetchRequired(name);
     check(folder);
     await tryToFetch(GENERATION_FILE);
     for (const { files } of WEIGHTS) if ((await tryToFetch(files[0]!)) && (await tryToFetch(files[1]!))) break;

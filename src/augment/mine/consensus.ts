@@ -1,0 +1,45 @@
+import { sameExtent, type Span } from '../../corpus/tags.js';
+
+/** What one tagger says of a query, in the corpus's labels. Offsets are string indexes. */
+export interface Opinion {
+  /** The labels that it could have given. */
+  knows: readonly string[];
+  /** Each with the labels that it may mean: one tagger's ORG is CORP or GRP. */
+  spans: { start: number; end: number; labels: readonly string[] }[];
+}
+
+export const DISAGREEMENT = 'the taggers disagree';
+export const UNCLEAR = 'no tagger tells its label from another';
+
+/**
+ * The mentions on which all agree, in order, or why there is no agreement. A span may have a label only if every
+ * tagger that knows the label gives it, so one more opinion can settle what is unclear, but never a disagreement.
+ */
+export function consensus(opinions: readonly Opinion[]): Span[] | typeof DISAGREEMENT | typeof UNCLEAR {
+  const agreed = opinions
+    .flatMap(({ spans }) => spans)
+    .map((span) => ({
+      ...span,
+      labels: span.labels.filter((label) =>
+        opinions.every(
+          ({ knows, spans }) =>
+            !knows.includes(label) || spans.some((own) => sameExtent(own, span) && own.labels.includes(label)),
+        ),
+      ),
+    }))
+    .sort((a, b) => a.start - b.start);
+  const clash = (a: (typeof agreed)[number], b: typeof a): boolean =>
+    a.start < b.end && b.start < a.end && !(sameExtent(a, b) && a.labels.some((label) => b.labels.includes(label)));
+  // A span with no label left clashes with itself.
+  if (agreed.some((a) => agreed.some((b) => clash(a, b)))) return DISAGREEMENT;
+
+  const mentions: Span[] = [];
+  for (const span of agreed.filter(({ start }, place) => start !== agreed[place - 1]?.start)) {
+    const shared = span.labels.filter((label) =>
+      agreed.every((own) => !sameExtent(own, span) || own.labels.includes(label)),
+    );
+    if (shared.length !== 1) return shared.length > 1 ? UNCLEAR : DISAGREEMENT;
+    mentions.push({ start: span.start, end: span.end, label: shared[0]! });
+  }
+  return mentions;
+}

@@ -1,0 +1,110 @@
+import type { Span } from '../../corpus/tags.js';
+import { produce, type StepContext } from '../../platform/artifacts.js';
+import { tally } from '../../platform/collections.js';
+import { InputError } from '../../platform/errors.js';
+import { normalForm } from '../../text/normal-form.js';
+import type { Drops } from '../draft.js';
+import type { TaggerSettings } from '../settings.js';
+import { stepOf } from '../summary.js';
+import { readTemplateSet, type TemplateSet, writeTemplateSet } from '../template-sets.js';
+import { formatPattern, type Template } from '../template.js';
+import { consensus, DISAGREEMENT, type Opinion } from './consensus.js';
+import { openTagger, type QueryTagger } from './taggers.js';
+
+const ENGLISH_TAGGER = 'dslim/bert-base-NER';
+/** Most of a log has no entity. More of that than a training set can use is not worth tagging or translating. */
+const MOST_WITHOUT_ENTITY = 2500;
+
+export interface MiningRequest {
+  queries: TemplateSet;
+  /** Without any, `ownModel`, and for English a public tagger too. */
+  taggers?: TaggerSettings[] | undefined;
+  ownModel?: string | undefined;
+  /** The corpus's. */
+  labels: string[];
+}
+
+interface Candidate {
+  query: Template;
+  opinions: Opinion[];
+}
+
+/** Each tagger sees only the queries that those before it have not ruled out. */
+async function consult(
+  taggers: readonly QueryTagger[],
+  queries: readonly Template[],
+  labels: readonly string[],
+  drops: Drops,
+): Promise<{ candidates: Candidate[]; unknown: string[] }> {
+  let [candidates, unknown] = [queries.map((query): Candidate => ({ query, opinions: [] })), [...labels]];
+  for (const tagger of taggers) {
+    const { knows, opinions } = await tagger.opinionsOn(candidates.map(({ query }) => query.text));
+    unknown = unknown.filter((label) => !knows.includes(label));
+    // A later tagger may still find an entity of a label that none so far has.
+    let room = unknown.length === 0 || tagger === taggers.at(-1) ? MOST_WITHOUT_ENTITY : Infinity;
+    const reasonAgainst = ({ opinions: all }: Candidate, opinion: Opinion | undefined): string | undefined => {
+      if (!opinion) return 'not in the file of predictions';
+      all.push(opinion);
+      if (consensus(all) === DISAGREEMENT) return DISAGREEMENT;
+      return all.every(({ spans }) => spans.length === 0) && room-- <= 0
+        ? 'no entity, and there are enough such'
+        : undefined;
+    };
+    candidates = candidates.filter((candidate, place) => {
+      const reason = reasonAgainst(candidate, opinions[place]);
+      if (reason) tally(drops, reason);
+      return !reason;
+    });
+  }
+  return { candidates, unknown };
+}
+
+function piecesAround(text: string, mentions: readonly Span[]): string[] {
+  return [...mentions, undefined].map((mention, place) => text.slice(mentions[place - 1]?.end ?? 0, mention?.start));
+}
+
+/** The GAIN paper's mining: a query becomes a template if all the taggers agree on it. */
+export async function mineTemplates(
+  context: StepContext,
+  { queries, taggers: given, ownModel, labels }: MiningRequest,
+): Promise<TemplateSet> {
+  const { lang } = queries.summary;
+  const settings: TaggerSettings[] =
+    given ?? [ownModel, lang === 'en' && ENGLISH_TAGGER].flatMap((model) => (model ? { model } : []));
+  if (settings.length === 0) {
+    const fix = `name one with --tagger, or under the log's "taggers" in wikigain.yaml, or run "wikigain build --lang ${lang}" first`;
+    throw new InputError({ cause: `there is no tagger for queries in ${lang}`, fix });
+  }
+  const taggers: QueryTagger[] = [];
+  // Files cost nothing to consult, so they go first.
+  for (const own of settings.toSorted((a, b) => Number(!a.predictions) - Number(!b.predictions)))
+    taggers.push(await openTagger(context, own, labels));
+
+  const inputs = { queries: queries.id, taggers: taggers.map(({ identity }) => identity), labels };
+  return produce(context, { kind: 'templates', version: 1, inputs }, async (folder) => {
+    const [drops, templates] = [new Map<string, number>(), new Map<string, Template>()];
+    const { candidates, unknown } = await consult(taggers, readTemplateSet(queries), labels, drops);
+    let plain = 0;
+    for (const { query, opinions } of candidates) {
+      const mentions = consensus(opinions);
+      if (typeof mentions === 'string') {
+        tally(drops, mentions);
+        continue;
+      }
+      const pattern = { pieces: piecesAround(query.text, mentions), slots: mentions.map(({ label }) => ({ label })) };
+      const key = formatPattern({ ...pattern, pieces: pattern.pieces.map(normalForm) });
+      if (templates.has(key)) tally(drops, 'duplicate');
+      else templates.set(key, { ...query, text: formatPattern(pattern) });
+      plain += Number(mentions.length === 0);
+    }
+    await writeTemplateSet(folder, [...templates.values()]);
+    const warnings = [
+      unknown.length > 0 &&
+        `no tagger of the queries in ${lang} knows ${unknown.join(', ')}, so such names stay in the templates unlabelled; add a model that was trained on your corpus`,
+      taggers.length === 1 && `the queries in ${lang} had one tagger, so nothing checked its labels`,
+      templates.size === plain && `the taggers agreed on no entity in any query in ${lang}`,
+    ].filter((warning) => warning !== false);
+    const steps = [...queries.summary.steps, stepOf(`mining templates in ${lang}`, templates.size, drops)];
+    return { lang, steps, warnings };
+  });
+}

@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Span } from '../../corpus/tags.js';
+import { labelsMeantBy } from '../../gazetteer/priors.js';
+import { CARD_FILE, readCard } from '../../model/card.js';
+import { editsFor, gazetteerFor, withTagger } from '../../model/folder.js';
+import { encoderIdentity } from '../../model/hub.js';
+import { classifierLabels, withClassifier } from '../../model/outside-model.js';
+import { cachedAnswers } from '../../platform/answer-cache.js';
+import type { StepContext } from '../../platform/artifacts.js';
+import { memoized } from '../../platform/collections.js';
+import { InputError, quote } from '../../platform/errors.js';
+import { hashFile } from '../../platform/files.js';
+import { normalForm } from '../../text/normal-form.js';
+import type { TaggerSettings } from '../settings.js';
+import type { Opinion } from './consensus.js';
+import { predictionsFor } from './predictions-file.js';
+
+const QUERIES_AT_ONCE = 512;
+
+/** One of those whose agreement makes a template. */
+export interface QueryTagger {
+  /** All that its opinions depend on. */
+  identity: unknown;
+  /** Undefined for a text on which it is silent. */
+  opinionsOn(texts: readonly string[]): Promise<{ knows: string[]; opinions: (Opinion | undefined)[] }>;
+}
+
+/** Taggers differ on whether "yahoo!" ends with its mark, and that is no disagreement. */
+function trimmed(text: string, { start, end }: Span): Omit<Span, 'label'> {
+  const isMark = (index: number): boolean => /[\p{P}\s]/u.test(text[index]!) && !normalForm(text[index]!);
+  while (start < end && isMark(start)) start++;
+  while (start < end && isMark(end - 1)) end--;
+  return { start, end };
+}
+
+function labelMap(
+  { model, predictions, labels: given = {} }: TaggerSettings,
+  own: readonly string[],
+  labels: readonly string[],
+): (label: string) => string[] {
+  const refuse = (cause: string): InputError =>
+    new InputError({
+      file: model ?? predictions,
+      cause,
+      fix: `under the tagger's "labels", map its ${own.join(', ')} to the corpus's ${labels.join(', ')}`,
+    });
+  const unknown = Object.values(given)
+    .flat()
+    .find((label) => label !== null && !labels.includes(label));
+  if (unknown) throw refuse(`the label map names ${quote(unknown)}, which the corpus lacks`);
+  const meaning = memoized((label: string) =>
+    Object.hasOwn(given, label) ? [given[label] ?? []].flat() : labelsMeantBy(label, labels),
+  );
+  if (own.flatMap(meaning).length === 0) throw refuse("none of this tagger's labels is one of the corpus's");
+  return meaning;
+}
+
+/** A model of wikigain's, a token-classification model, or a file of predictions. Its labels become the corpus's. */
+export async function openTagger(
+  context: StepContext,
+  settings: TaggerSettings,
+  labels: readonly string[],
+): Promise<QueryTagger> {
+  const inOurLabels = (
+    texts: readonly string[],
+    own: string[],
+    found: (Span[] | undefined)[],
+  ): Awaited<ReturnType<QueryTagger['opinionsOn']>> => {
+    const meaning = labelMap(settings, own, labels);
+    const knows = [...new Set(own.flatMap(meaning))];
+    const opinions = found.map((spans, place) => {
+      const mapped = spans?.map((span) => ({ ...trimmed(texts[place]!, span), labels: meaning(span.label) }));
+      return mapped && { knows, spans: mapped.filter((span) => span.labels.length > 0 && span.start < span.end) };
+    });
+    return { knows, opinions };
+  };
+
+  const { model = '', predictions } = settings;
+  if (predictions !== undefined) {
+    return {
+      identity: [await hashFile(predictions), settings.labels],
+      opinionsOn: (texts) =>
+        predictionsFor(predictions, texts).then((file) => inOurLabels(texts, file.labels, file.spans)),
+    };
+  }
+
+  const card = existsSync(join(model, CARD_FILE)) ? readCard(model) : undefined;
+  const own = card?.labels ?? (await classifierLabels(model, context.onProgress));
+  labelMap(settings, own, labels);
+  const identity = [
+    'tagger 1',
+    await encoderIdentity(model),
+    card && [card.style, gazetteerFor(card, context.home).id, editsFor(card, context.home)],
+  ];
+  const tagAll = (texts: readonly string[]) => (tagger: { tagTexts(texts: string[]): Promise<Span[][]> }) =>
+    cachedAnswers(context, texts, {
+      identity,
+      task: `tagging queries with ${model}`,
+      batchSize: QUERIES_AT_ONCE,
+      answer: async (batch) =>
+        (await tagger.tagTexts(batch)).map((spans) => spans.map(({ start, end, label }) => ({ start, end, label }))),
+    });
+  return {
+    identity: [identity, settings.labels],
+    opinionsOn: async (texts) =>
+      inOurLabels(texts, own, await (card ? withTagger : withClassifier)(context, model, tagAll(texts))),
+  };
+}

@@ -1,0 +1,41 @@
+import { tally } from '../platform/collections.js';
+import type { Sentence } from './sentence.js';
+
+/** The attribute by which a generated sentence names its original: that one's place in the same file, from 1. */
+export const SOURCE_SENTENCE = 'source_sentence';
+/** The one by which a query names its template, as source:line. */
+export const SOURCE_TEMPLATE = 'source_template';
+/** The Wikidata item of each mention in order, parted by commas, with - for one that is unknown. */
+export const ITEMS = 'items';
+
+export const PACKS = 'wikigain-templates';
+const NON_COMMERCIAL = 'for non-commercial research only';
+/** By the start of a template's source. */
+const KNOWN_SOURCES: Record<string, Omit<DataSource, 'sentences'>> = {
+  [PACKS]: { name: "wikigain's model-written templates" },
+  'ms-marco': { name: 'MS MARCO', terms: NON_COMMERCIAL },
+  orcas: { name: 'ORCAS', terms: NON_COMMERCIAL },
+  miracl: { name: 'MIRACL', terms: 'Apache-2.0' },
+};
+
+export interface DataSource {
+  name: string;
+  /** How many of the training sentences rest on it. */
+  sentences: number;
+  /** Where wikigain knows them. */
+  terms?: string;
+}
+
+export function isGenerated({ attributes }: Sentence): boolean {
+  return SOURCE_SENTENCE in attributes || SOURCE_TEMPLATE in attributes;
+}
+
+/** Read from the sentences themselves, so that it holds for a file that a user put together from several. */
+export function sourcesOf(sentences: readonly Sentence[]): DataSource[] {
+  const counts = new Map<string, number>();
+  for (const { attributes } of sentences)
+    tally(counts, attributes[SOURCE_TEMPLATE]?.replace(/\/.*|:\d+$/, '') ?? 'the training corpus');
+  const sources = [...counts].map(([name, own]): DataSource => ({ name, ...KNOWN_SOURCES[name], sentences: own }));
+  const named = sentences.filter(({ attributes }) => attributes[ITEMS]?.includes('Q')).length;
+  return named > 0 ? [...sources, { name: 'Wikidata', sentences: named, terms: 'CC0' }] : sources;
+}

@@ -1,0 +1,68 @@
+import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { InputError } from '../platform/errors.js';
+import { hashFile } from '../platform/files.js';
+import { makeCurrent } from '../platform/home.js';
+import { applyEdits } from './apply-edits.js';
+import { isOrdinary } from './denoise.js';
+import { readGiven, readLessons } from './lessons.js';
+import { type GazetteerSummary, GazetteerWriter, withGazetteer } from './store.js';
+import { usageOfWords } from './usage.js';
+
+export interface UnionRequest {
+  /** The track. */
+  lang: string;
+  train?: string | undefined;
+  members: Artifact<GazetteerSummary>[];
+}
+
+async function fill(
+  { home, onProgress }: StepContext,
+  folder: string,
+  { lang, train, members }: UnionRequest,
+): Promise<GazetteerSummary> {
+  const { sentences, labels } = await readGiven(home, lang, train);
+  // One language's name can be another's everyday word, as the Turkish city Van is in Dutch.
+  const ordinary = new Set<string>();
+  for (const words of [usageOfWords(sentences), ...members.map(({ path }) => readLessons(path)?.words ?? [])])
+    for (const [word, usage] of words) if (isOrdinary(usage)) ordinary.add(word);
+
+  const writer = new GazetteerWriter(folder, lang);
+  try {
+    for (const [done, { path }] of members.entries()) {
+      onProgress({ task: 'uniting the gazetteers', done, total: members.length });
+      await withGazetteer(path, (member) => {
+        for (const label of labels) {
+          // Names are drawn from the members, so only they keep senses.
+          for (const { how, sense, ...entry } of member.entriesUnder(label))
+            if (how === 'added' || !ordinary.has(entry.key))
+              writer.add({ ...entry, ...(how === 'borrowed' && { how }) });
+        }
+      });
+    }
+    const counts = writer.finish();
+    if (counts.entries > 0)
+      return { lang, ...counts, members: Object.fromEntries(members.map(({ id, summary }) => [summary.lang, id])) };
+  } finally {
+    writer.close();
+  }
+  throw new InputError({
+    file: train,
+    cause: `no language's gazetteer has a name under this track's labels (${labels.join(', ')})`,
+    fix: "give the languages' corpora the same labels, and check wikidata.languages in wikigain.yaml",
+  });
+}
+
+/** A track's gazetteer: every name of its languages, under the labels of its corpus. */
+export async function uniteGazetteers(
+  context: StepContext,
+  request: UnionRequest,
+): Promise<Artifact<GazetteerSummary>> {
+  const { lang, train, members } = request;
+  const inputs = { lang, train: train && (await hashFile(train)), members: members.map(({ id }) => id) };
+  const union = await produce(context, { kind: 'gazetteer', version: 1, inputs }, (folder) =>
+    fill(context, folder, request),
+  );
+  const gazetteer = await applyEdits(context, union);
+  await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
+  return gazetteer;
+}
