@@ -9,6 +9,7 @@ import { readCorpus } from '../src/corpus/files.js';
 import { holdOut } from '../src/corpus/held-out.js';
 import { sourcesOf } from '../src/corpus/provenance.js';
 import { mentionsOf } from '../src/corpus/sentence.js';
+import { prepareSplits } from '../src/corpus/splits.js';
 import { SCHEMES, schemeOf, tagsOf } from '../src/corpus/tags.js';
 import { defaultLabels } from '../src/gazetteer/priors.js';
 import { range } from '../src/platform/collections.js';
@@ -276,6 +277,21 @@ test('queries are never held out, and what came from a held-out sentence goes wi
       .sort()
       .join(),
   ).toBe([...Array(10).fill('data-query'), ...Array(7).fill('data-wiki'), ...Array(7)].join());
+});
+
+test('with no dev set, one is cut from the originals, and the rest keep their generated sentences', async () => {
+  const { all } = await generate(
+    'all',
+    listed,
+    range(10).map((place) => sentence(`[bo](PER) no${place}`)),
+  );
+  const rest = await readCorpus((await prepareSplits(newContext(), corpusFile(all), undefined, 1)).train);
+  const copies = rest.filter(({ attributes }) => attributes.source_sentence);
+  expect([rest.length, copies.length]).toEqual([28, 9]);
+  expect(copies.map(({ attributes }) => context(rest[attributes.source_sentence - 1]))).toEqual(copies.map(context));
+
+  const queries = await prepareSplits(newContext(), corpusFile(all.slice(20)), undefined, 1);
+  expect(await readCorpus(queries.dev)).toHaveLength(1);
 });
 
 test("a file's sources are read from its sentences, with their terms", async () => {

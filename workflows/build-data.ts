@@ -1,6 +1,6 @@
 import type { DataSummary } from '../src/augment/summary.js';
 import type { TemplateSet } from '../src/augment/template-sets.js';
-import type { DataRequest } from '../src/augment/training-set.js';
+import type { DataRequest } from '../src/augment/generation.js';
 import type { Artifact } from '../src/platform/artifacts.js';
 import type { BuildPlan } from './contract.js';
 import { cpu, gpu, wikidata } from './queues.js';

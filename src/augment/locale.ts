@@ -1,4 +1,4 @@
-import { isGenerated } from '../corpus/provenance.js';
+import { originalsOf } from '../corpus/provenance.js';
 import type { TaggedSentence } from '../corpus/sentence.js';
 import { styleOf } from '../corpus/style.js';
 import { Gazetteer, type GazetteerSummary } from '../gazetteer/store.js';
@@ -46,7 +46,7 @@ export async function withLocales<T>(
         ? attributes.lang!
         : guess(tokens.filter((_, place) => tags[place] === 'O')),
     );
-    const originals = corpus.some((own) => !isGenerated(own)) ? corpus.filter((own) => !isGenerated(own)) : corpus;
+    const originals = originalsOf(corpus);
     const common = originals.length > 0 ? styleOf(originals) : PLAIN_STYLE;
 
     const all = gazetteers.map((gazetteer): Locale => {

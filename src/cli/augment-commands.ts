@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { DataKind, DataRequest } from '../augment/generation.js';
 import { mineTemplates } from '../augment/mine/mine.js';
 import { sampleLog } from '../augment/mine/sample.js';
 import { type AugmentSettings, type LogSettings, MOST_GENERATED } from '../augment/settings.js';
 import { stepRows } from '../augment/summary.js';
 import { type TemplateSet, translateSets } from '../augment/template-sets.js';
-import { type DataKind, type DataRequest, generateData } from '../augment/training-set.js';
+import { generateData } from '../augment/training-set.js';
 import { readTaggedCorpus, writeCorpus } from '../corpus/files.js';
 import { labelsOf } from '../corpus/sentence.js';
 import { applyEdits } from '../gazetteer/apply-edits.js';

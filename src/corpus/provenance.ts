@@ -30,6 +30,12 @@ export function isGenerated({ attributes }: Sentence): boolean {
   return SOURCE_SENTENCE in attributes || SOURCE_TEMPLATE in attributes;
 }
 
+/** The sentences that were not generated. A file of queries alone has none, and its own stand in. */
+export function originalsOf<S extends Sentence>(sentences: readonly S[]): S[] {
+  const originals = sentences.filter((sentence) => !isGenerated(sentence));
+  return originals.length > 0 ? originals : [...sentences];
+}
+
 /** Read from the sentences themselves, so that it holds for a file that a user put together from several. */
 export function sourcesOf(sentences: readonly Sentence[]): DataSource[] {
   const counts = new Map<string, number>();

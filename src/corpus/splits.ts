@@ -3,7 +3,7 @@ import { produce, type StepContext } from '../platform/artifacts.js';
 import { hashFile } from '../platform/files.js';
 import { readTaggedCorpus, readTrainingCorpus, requireSize, writeCorpus } from './files.js';
 import { holdOut } from './held-out.js';
-import { isGenerated } from './provenance.js';
+import { isGenerated, originalsOf } from './provenance.js';
 import { labelsOf, type TaggedSentence } from './sentence.js';
 import { compareSplits, corpusStats } from './stats.js';
 import { spansOf, tagsOf } from './tags.js';
@@ -39,9 +39,7 @@ export async function prepareSplits(
     context,
     { kind: 'split', version: 2, inputs: [await hashFile(train), seed] },
     async (folder) => {
-      // Generated sentences name their sources by place in the file, which a split would change.
-      const originals = sentences.filter((sentence) => !isGenerated(sentence));
-      const { rest, heldOut } = holdOut(originals, Math.ceil(DEV_SHARE * originals.length), seed);
+      const { rest, heldOut } = holdOut(sentences, Math.ceil(DEV_SHARE * originalsOf(sentences).length), seed);
       await writeCorpus(join(folder, 'train.jsonl'), rest, 'jsonl');
       await writeCorpus(join(folder, 'dev.jsonl'), heldOut, 'jsonl');
       const notice = `there is no dev set, so ${heldOut.length} training sentences are set aside as one`;

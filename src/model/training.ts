@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { holdOut } from '../corpus/held-out.js';
-import { isGenerated } from '../corpus/provenance.js';
+import { originalsOf } from '../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
 import { styleOf } from '../corpus/style.js';
 import { bioTagSet } from '../corpus/tags.js';
@@ -113,7 +113,7 @@ export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labe
   job.onProgress({ task: 'preparing the training data' });
   const [config, tokenizer] = [readEncoderConfig(encoderFolder), await loadTokenizer(encoderFolder)];
   config.layers = Math.min(config.layers, settings.encoderLayers ?? Infinity);
-  const originals = sentences.filter((sentence) => !isGenerated(sentence));
+  const originals = originalsOf(sentences);
   const [labels, style] = [labelsOf(sentences), styleOf(originals)];
 
   const splitOf = async (own: TaggedSentence[]): Promise<Split> => ({
