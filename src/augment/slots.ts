@@ -12,15 +12,20 @@ export type Fillers = { label: string; entries: readonly Entry[] }[];
 
 /** A slot's label need not be the corpus's: {PER} takes a `person`, or an `Artist` and an `Athlete`, by their classes. */
 export function fillersFrom(pool: NamePool, labels: readonly string[]): (slot: Slot) => Fillers {
-  const [types, known] = [slotTypes(), new Map<string, Fillers>()];
+  const [classes, known] = [slotTypes(), new Map<string, Fillers>()];
+  const membersOf = (name: string, label: string): Entry[] => {
+    const { types = [], except = [] } = classes.get(name) ?? {};
+    const barred = new Set(pool.under(label, except));
+    return pool.under(label, types).filter((entry) => !barred.has(entry));
+  };
   const labelsFor = memoized((wanted: string) => {
     const named = labelsMeantBy(wanted, labels);
     if (named.length > 0) return named;
-    return labels.filter((label) => pool.under(label, types.get(wanted) ?? []).length > pool.all(label).length / 2);
+    return labels.filter((label) => membersOf(wanted, label).length > pool.all(label).length / 2);
   });
   return ({ label: wanted, kind = '' }) =>
     getOrCreate(known, `${kind} ${wanted}`, () => {
-      const ofKind = labelsFor(wanted).map((label) => ({ label, entries: pool.under(label, types.get(kind) ?? []) }));
+      const ofKind = labelsFor(wanted).map((label) => ({ label, entries: membersOf(kind, label) }));
       const enough = ofKind.filter(({ entries }) => entries.length >= FEWEST_OF_KIND);
       const any = labelsFor(wanted).map((label) => ({ label, entries: pool.all(label) }));
       return enough.length > 0 ? enough : any.filter(({ entries }) => entries.length > 0);

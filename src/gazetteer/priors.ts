@@ -40,9 +40,11 @@ const typesOf = (classes: Classes): Type[] =>
   (Object.keys(ROLES) as Role[]).flatMap((role) => (classes[role] ?? []).map((id) => typeOf(role, numberOf(id))));
 
 /** The types that stand for each of the six labels, and for each kind that a template's slot may ask for. */
-export function slotTypes(): Map<string, Type[]> {
-  const blocks = Object.entries({ ...readMapping<Classes>('priors.yaml'), ...readMapping<Classes>('kinds.yaml') });
-  return new Map(blocks.map(([name, classes]) => [name, typesOf(classes)]));
+export function slotTypes(): Map<string, { types: Type[]; except: Type[] }> {
+  const blocks = ['priors.yaml', 'kinds.yaml'].flatMap((file) =>
+    Object.entries(readMapping<Classes & { except?: Classes }>(file)),
+  );
+  return new Map(blocks.map(([name, own]) => [name, { types: typesOf(own), except: typesOf(own.except ?? {}) }]));
 }
 
 /** The priors in `mappings/`, under the names that a corpus gives its labels. */
