@@ -23,7 +23,7 @@ const ARMS = {
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { tune: { type: 'boolean' }, seeds: { type: 'string', default: '1,2,3' } },
+  options: { tune: { type: 'boolean' }, steps: { type: 'string' }, seeds: { type: 'string', default: '1,2,3' } },
 });
 const [dump, corpora, study, ...arms] = positionals;
 
@@ -76,7 +76,7 @@ const STUDIES = {
 };
 
 if (!STUDIES[study] || arms.length === 0)
-  exitWithUsage(`node bench/augment-effect.js DUMP MULTICONER_FOLDER few|mix|queries ARM... [--seeds 1,2,3] [--tune]
+  exitWithUsage(`node bench/augment-effect.js DUMP MULTICONER_FOLDER few|mix|queries ARM... [--seeds 1,2,3] [--steps N] [--tune]
 An ARM is ${Object.keys(ARMS).join(', ')}, or augment settings as JSON. --tune scores on held-out training data alone.
 WIKIGAIN_HOME, if set, keeps the gazetteers and models between runs.`);
 
@@ -111,7 +111,12 @@ await withScratch(async (folder) => {
   // Both modes keep the same sentences from being generated, so that they share their models.
   const reserved = save('reserved', Object.values({ ...tune, ...report }).flat());
   const templates = languages && (await holdPlainQueriesOut(home, languages));
-  const training = { maxSteps: steps, epochs: 1000, adaptationEpochs: 1000, maxAdaptationSteps: 30 };
+  const training = {
+    maxSteps: Number(flags.steps ?? steps),
+    epochs: 1000,
+    adaptationEpochs: 1000,
+    maxAdaptationSteps: 30,
+  };
 
   for (const arm of arms) {
     const augment = { templates, ...(ARMS[arm] ?? JSON.parse(arm)) };
