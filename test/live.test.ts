@@ -146,7 +146,7 @@ test('when very many classes fall short, the summary stays small and the report 
   const { summary } = await liveBuild({ ...wikidata.settings, maxClassItems: 102 });
   expect(summary.shortClasses).toHaveLength(100);
   expect(liveWarnings(summary).at(-1)).toMatch(/2 more classes/);
-  expect(liveSection(summary).markup.match(/>kind \d+</g)).toHaveLength(102);
+  expect(liveSection(['en', summary]).markup.match(/>kind \d+</g)).toHaveLength(102);
 });
 
 test('answers are reused until they expire, by any corpus', async () => {
