@@ -21,9 +21,11 @@ function withNames(
   scheme: Scheme,
 ): Written {
   const [written, rows, spans] = [[] as string[], [] as string[][], [] as Span[]];
-  const copy = (start: number, end?: number): void => {
-    written.push(...tokens.slice(start, end));
-    if (columns) rows.push(...columns.slice(start, end));
+  const copy = (start: number, end = tokens.length): void => {
+    for (let place = start; place < end; place++) {
+      written.push(tokens[place]!);
+      if (columns) rows.push(columns[place]!);
+    }
   };
   mentions.forEach(({ start, end, label }, place) => {
     copy(mentions[place - 1]?.end ?? 0, start);
@@ -31,7 +33,8 @@ function withNames(
     spans.push({ start: written.length, end: written.length + name.tokens.length, label });
     if (name === kept[place]) return copy(start, end);
     written.push(...name.tokens);
-    if (columns) rows.push(...name.tokens.map(() => columns[start]!.map(() => NO_VALUE)));
+    const blank = columns?.[start]!.map(() => NO_VALUE);
+    while (blank && rows.length < written.length) rows.push(blank);
   });
   copy(mentions.at(-1)?.end ?? 0);
   return { tokens: written, tags: tagsOf(spans, written.length, scheme), ...(columns && { columns: rows }) };

@@ -1,7 +1,7 @@
 import { ITEMS } from '../corpus/provenance.js';
 import type { TaggedSentence } from '../corpus/sentence.js';
-import { tally } from '../platform/collections.js';
-import { keyOfTokens } from '../text/normal-form.js';
+import { memoized, tally } from '../platform/collections.js';
+import { normalForm } from '../text/normal-form.js';
 import { qid } from '../wikidata/item.js';
 import type { Name } from './name-pool.js';
 
@@ -26,19 +26,24 @@ export type Drops = Map<string, number>;
 
 /** Keeps new sentences from repeating the corpus, each other, or the sentences that a model will be scored on. */
 export class Novelty {
+  private readonly keyOfWord = memoized(normalForm);
   private readonly seen: Set<string>;
   private readonly reserved: Set<string>;
 
   constructor(known: readonly Written[], reserved: readonly Written[]) {
-    this.seen = new Set(known.map(({ tokens }) => keyOfTokens(tokens)));
-    this.reserved = new Set(reserved.map(({ tokens }) => keyOfTokens(tokens)));
+    this.seen = new Set(known.map(({ tokens }) => this.keyOf(tokens)));
+    this.reserved = new Set(reserved.map(({ tokens }) => this.keyOf(tokens)));
   }
 
   admits({ names, write }: Draft, drops: Drops): boolean {
-    const key = keyOfTokens(write(names).tokens);
+    const key = this.keyOf(write(names).tokens);
     const reason = this.reserved.has(key) ? 'a sentence of dev or test' : this.seen.has(key) && 'duplicate';
     if (reason) tally(drops, reason);
     else this.seen.add(key);
     return !reason;
+  }
+
+  private keyOf(tokens: readonly string[]): string {
+    return tokens.map(this.keyOfWord).join('');
   }
 }

@@ -52,6 +52,8 @@ export class NamePool {
 
   private readonly ancestry = memoized((type: Type) => this.gazetteer.ancestry(type));
 
+  private readonly entriesOf = memoized((key: string) => this.gazetteer.entriesOf(key));
+
   private readonly shelfOf = memoized((label: string): Shelf => {
     const entries = this.gazetteer.typicalEntries(label, MOST_NAMES).filter(this.isAllowed);
     const [byType, under] = [new Map<Type, Entry[]>(), new Map<Type, Entry[][]>()];
@@ -75,13 +77,17 @@ export class NamePool {
   }
 
   under(label: string, types: readonly Type[]): readonly Entry[] {
-    return getOrCreate(this.gathered, `${types.join()} ${label}`, () => [
-      ...new Set(types.flatMap((type) => this.shelfOf(label).under.get(type) ?? []).flat()),
-    ]);
+    return getOrCreate(this.gathered, `${types.join()} ${label}`, () => {
+      const lists = types.flatMap((type) => this.shelfOf(label).under.get(type) ?? []);
+      if (lists.length === 1) return lists[0]!;
+      const members = new Set<Entry>();
+      for (const list of lists) for (const entry of list) members.add(entry);
+      return [...members];
+    });
   }
 
   entryFor({ key, label }: Pick<Mention, 'key' | 'label'>): Entry | undefined {
-    return this.gazetteer.entriesOf(key).find((entry) => entry.label === label);
+    return this.entriesOf(key).find((entry) => entry.label === label);
   }
 
   /** The names of the mention's nearest class that has others. If it is unknown, all of its label. */
