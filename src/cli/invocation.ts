@@ -1,9 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { StepContext } from '../platform/artifacts.js';
 import { findHome } from '../platform/home.js';
+import { describeDevice, DEVICE_CHOICES, findDevice } from '../platform/native/device.js';
 import { withTimeLeft } from '../platform/progress.js';
+import { readSettings } from '../service/settings.js';
 import { checkLanguageOrTrack } from '../text/languages.js';
-import { showProgress, write } from './terminal.js';
+import { log, showProgress, write } from './terminal.js';
 
 /** What every command has: the home folder, and a way to show progress and results. */
 export interface Invocation extends StepContext {
@@ -20,6 +22,20 @@ export function invocationOf(command: Command): Invocation {
     json,
     print: (result, text) => write(`${json ? JSON.stringify(result) : text}\n`),
   };
+}
+
+export function addDeviceOption(program: Command): void {
+  const help = 'what TensorFlow runs on (default: $WIKIGAIN_DEVICE, else the setting, else auto)';
+  program
+    .addOption(new Option('--device <device>', help).choices(DEVICE_CHOICES))
+    .on('option:device', (choice: string) => (process.env.WIKIGAIN_DEVICE = choice));
+}
+
+/** Settles the device of this process and its steps, and names it. A GPU that was asked for must be there. */
+export function useDevice({ home }: Invocation): void {
+  const device = findDevice(() => readSettings(home).device);
+  process.env.WIKIGAIN_DEVICE = device.choice;
+  log(`device: ${describeDevice(device)}`);
 }
 
 export function languageOption(): Option {

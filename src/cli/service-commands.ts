@@ -3,11 +3,14 @@ import type { Command } from 'commander';
 import type { BuildResult } from '../../workflows/contract.js';
 import { packageFile } from '../platform/home.js';
 import { findOnPath } from '../platform/native/cache.js';
+import { findDevice } from '../platform/native/device.js';
 import { examine } from '../service/doctor.js';
 import { planBuild } from '../service/plan.js';
+import { servedEndpoint } from '../service/serving.js';
+import { readSettings } from '../service/settings.js';
 import { count, duration, percent } from '../text/figures.js';
 import { buildRequestOf, withBuildOptions } from './build-options.js';
-import { interruption, invocationOf, wholeNumber } from './invocation.js';
+import { addDeviceOption, interruption, type Invocation, invocationOf, useDevice, wholeNumber } from './invocation.js';
 import { formatTable, log, showProgress, warn } from './terminal.js';
 
 const INTERRUPTED = 130;
@@ -36,10 +39,19 @@ function formatResult({ gazetteer, coverage, data, model, scores, lookUp, tests,
   ].join('\n\n');
 }
 
+function useBuildDevice(invocation: Invocation): void {
+  const { temporal, device } = readSettings(invocation.home);
+  if (temporal.address || !servedEndpoint(invocation.home)) return useDevice(invocation);
+  const { choice } = findDevice(() => device);
+  if (choice !== device) warn([`"wikigain serve" runs this build on its own device, so ${choice} is ignored`]);
+}
+
 async function build(command: Command): Promise<void> {
   const [invocation, request, signal] = [invocationOf(command), buildRequestOf(command), interruption()];
   // The workflow plans too. Doing it here first refuses most bad input before a server is started.
-  planBuild(invocation.home, request);
+  const { until, augment } = planBuild(invocation.home, request);
+  // Before training, only the taggers of a query log use TensorFlow.
+  if (!until || (until === 'augment' && augment.logs.length > 0)) useBuildDevice(invocation);
   const { runBuild } = await import('../service/run-build.js');
   try {
     // Heartbeats already carry the time left.
@@ -55,6 +67,7 @@ async function build(command: Command): Promise<void> {
 
 async function serve({ port }: { port: number }, command: Command): Promise<void> {
   const [invocation, signal] = [invocationOf(command), interruption()];
+  useDevice(invocation);
   const service = await import('../service/serve.js');
   await service.serve(invocation, {
     port,
@@ -89,6 +102,7 @@ async function doctor(command: Command): Promise<void> {
 }
 
 export function addServiceCommands(program: Command): void {
+  addDeviceOption(program);
   withBuildOptions(program.command('build'))
     .description('run the build-lang workflow: gazetteer, more data, a trained model and a report')
     .action((_, command: Command) => build(command));
@@ -99,6 +113,6 @@ export function addServiceCommands(program: Command): void {
     .action(serve);
   program
     .command('doctor')
-    .description('say which native parts are there, and how to get the others')
+    .description('say which native parts are there, how to get the others, and which device will be used')
     .action((_, command: Command) => doctor(command));
 }

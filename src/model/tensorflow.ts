@@ -24,8 +24,10 @@ Object.assign(require('node:util') as object, {
   isArray: Array.isArray,
 });
 process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+const runtime = await ensureTensorflowRuntime(ignoreProgress);
+Object.assign(process.env, runtime.environment);
 
-export const tf = require(await ensureTensorflowRuntime(ignoreProgress)) as typeof Core;
+export const tf = require(runtime.folder) as typeof Core;
 tf.enableProdMode();
 const backend = tf.backend() as unknown as NodeBackend;
 

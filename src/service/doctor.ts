@@ -1,7 +1,15 @@
 import { Failure } from '../platform/errors.js';
 import { findOnPath } from '../platform/native/cache.js';
-import { findPart, howToGet, LIBTENSORFLOW, type NativePart, TEMPORAL_CLI } from '../platform/native/parts.js';
-import { COMPILER_FIX, findCompiler, findTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
+import { describeDevice, type Device, findDevice } from '../platform/native/device.js';
+import {
+  findPart,
+  howToGet,
+  LIBTENSORFLOW,
+  LIBTENSORFLOW_CUDA,
+  type NativePart,
+  TEMPORAL_CLI,
+} from '../platform/native/parts.js';
+import { COMPILER_FIX, findCompiler, findTensorflowRuntime, gpuFault } from '../platform/native/tensorflow-runtime.js';
 import { findTransformersRuntime } from '../platform/native/transformers-runtime.js';
 import { count } from '../text/figures.js';
 import { describeIndex } from '../wikidata/entity-index.js';
@@ -25,8 +33,8 @@ function checkPart(part: NativePart): Finding {
     : { state: 'broken', detail: howToGet(part) };
 }
 
-function checkTensorflow(): Finding {
-  const found = findTensorflowRuntime();
+function checkTensorflow(build: NativePart): Finding {
+  const found = findTensorflowRuntime(build);
   if (found) return { state: 'ok', detail: found };
   return findCompiler()
     ? { state: 'missing', detail: 'installed and compiled on first use' }
@@ -46,22 +54,41 @@ function checkIndex(home: string): Finding {
   return { state: 'ok', detail: `${count(index.kept)} items, in ${index.languages.join(', ')}` };
 }
 
+function checkDevice(device: Device): Finding {
+  if (!device.gpu) return { state: 'ok', detail: describeDevice(device) };
+  const runtime = findTensorflowRuntime(LIBTENSORFLOW_CUDA);
+  if (!runtime)
+    return { state: 'missing', detail: `${describeDevice(device)}, if the CUDA build works once it is set up` };
+  const fault = gpuFault(runtime, device.gpu);
+  if (fault && device.choice === 'gpu') return { state: 'broken', detail: fault };
+  return { state: 'ok', detail: describeDevice(fault ? { choice: device.choice, why: fault } : device) };
+}
+
+function attempt(check: () => Finding): Finding {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof Failure) return { state: 'broken', detail: error.message };
+    throw error;
+  }
+}
+
 /** Looks at the native parts and the home folder, and changes nothing. */
 export function examine(home: string): Check[] {
+  let build = LIBTENSORFLOW;
+  const deviceFinding = attempt(() => {
+    const device = findDevice(() => readSettings(home).device);
+    if (device.gpu) build = LIBTENSORFLOW_CUDA;
+    return checkDevice(device);
+  });
   const checks: Record<string, () => Finding> = {
     'Temporal CLI': () => checkPart(TEMPORAL_CLI),
-    libtensorflow: () => checkPart(LIBTENSORFLOW),
-    'TensorFlow.js': checkTensorflow,
+    libtensorflow: () => checkPart(build),
+    'TensorFlow.js': () => checkTensorflow(build),
     'transformers.js': checkTransformers,
     settings: () => ({ state: 'ok', detail: `preset ${readSettings(home).preset}, in ${home}` }),
     'entity index': () => checkIndex(home),
+    device: () => deviceFinding,
   };
-  return Object.entries(checks).map(([name, check]) => {
-    try {
-      return { name, ...check() };
-    } catch (error) {
-      if (error instanceof Failure) return { name, state: 'broken', detail: error.message };
-      throw error;
-    }
-  });
+  return Object.entries(checks).map(([name, check]) => ({ name, ...attempt(check) }));
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { PRESET_NAMES, trainingSchema } from '../model/settings.js';
+import { DEVICE_CHOICES } from '../platform/native/device.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { wikidataSchema } from '../wikidata/settings.js';
 
@@ -32,6 +33,7 @@ const SECTIONS = {
 const settingsSchema = z.strictObject({
   preset: z.enum(PRESET_NAMES).default('quick'),
   seed: z.int().nonnegative().default(1),
+  device: z.enum(DEVICE_CHOICES).default('auto'),
   wikidata: section(SECTIONS.wikidata),
   gazetteer: section(SECTIONS.gazetteer),
   augment: section(SECTIONS.augment),

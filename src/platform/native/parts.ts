@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { download } from '../download.js';
@@ -12,7 +12,7 @@ export interface NativePart {
   /** The environment variable that points at the user's own copy. */
   variable: string;
   cacheName: string;
-  condaPackage: string;
+  condaPackages: string[];
   /** The makers' archive for this machine, if they publish one. */
   archive: string | undefined;
   /** The user's copy where no variable names one. */
@@ -34,7 +34,7 @@ export const TEMPORAL_CLI: NativePart = {
   title: 'the Temporal CLI',
   variable: 'WIKIGAIN_TEMPORAL',
   cacheName: 'temporal-cli',
-  condaPackage: 'temporalio-cli',
+  condaPackages: ['temporalio-cli'],
   archive:
     TEMPORAL_BUILDS[PLATFORM] &&
     `https://github.com/temporalio/cli/releases/download/v1.7.0/temporal_cli_1.7.0_${TEMPORAL_BUILDS[PLATFORM]}.tar.gz`,
@@ -48,12 +48,31 @@ export const LIBTENSORFLOW: NativePart = {
   title: 'libtensorflow',
   variable: 'WIKIGAIN_LIBTENSORFLOW',
   cacheName: 'libtensorflow-2.18.0-cpu',
-  condaPackage: 'libtensorflow=2.18.0=cpu_*',
+  condaPackages: ['libtensorflow=2.18.0=cpu_*'],
   archive:
     TENSORFLOW_BUILDS[PLATFORM] &&
     `https://storage.googleapis.com/tensorflow/versions/2.18.0/libtensorflow-cpu-${TENSORFLOW_BUILDS[PLATFORM]}.tar.gz`,
   findInstalled: () => ['/usr/local'].find((prefix) => existsSync(join(prefix, 'include/tensorflow/c/eager/c_api.h'))),
   locate: (folder) => folder,
+};
+
+/** Only a CUDA build names the driver's entry point. */
+function isCudaBuild(prefix: string): boolean {
+  const library = join(prefix, 'lib/libtensorflow_framework.so');
+  return existsSync(library) && readFileSync(library).includes('cuInit');
+}
+
+export const LIBTENSORFLOW_CUDA: NativePart = {
+  ...LIBTENSORFLOW,
+  title: 'the CUDA build of libtensorflow',
+  cacheName: 'libtensorflow-2.18.0-cuda',
+  // The second has libdevice and ptxas, with which some kernels are compiled at run time.
+  condaPackages: ['libtensorflow=2.18.0=cuda*', 'cuda-nvcc-tools'],
+  archive:
+    PLATFORM === 'linux-x64'
+      ? 'https://storage.googleapis.com/tensorflow/versions/2.18.0/libtensorflow-gpu-linux-x86_64.tar.gz'
+      : undefined,
+  findInstalled: () => [LIBTENSORFLOW.findInstalled()].find((prefix) => prefix && isCudaBuild(prefix)),
 };
 
 /** Where the part is, without installing anything. */
@@ -82,19 +101,10 @@ export async function ensurePart(part: NativePart, onProgress: OnProgress): Prom
   const folder = await fillCached(part.cacheName, async (target) => {
     const micromamba = findOnPath('micromamba');
     if (micromamba) {
-      const args = [
-        'create',
-        '--yes',
-        '--quiet',
-        '--prefix',
-        target,
-        '--override-channels',
-        '--channel',
-        'conda-forge',
-      ];
+      const args = ['create', '--yes', '--prefix', target, '--override-channels', '--channel', 'conda-forge'];
       // micromamba refuses a folder that exists.
       await rm(target, { recursive: true });
-      return runSetup(micromamba, [...args, part.condaPackage], { fix });
+      return runSetup(micromamba, [...args, ...part.condaPackages], { fix });
     }
     if (!part.archive)
       throw new Failure({ cause: `the makers of ${part.title} publish no build for ${PLATFORM}`, fix });
