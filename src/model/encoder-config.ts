@@ -7,7 +7,7 @@ export const CONFIG_FILE = 'config.json';
 
 const size = z.int().positive();
 const configSchema = z.object({
-  model_type: z.enum(['bert', 'roberta', 'xlm-roberta']),
+  model_type: z.enum(['bert', 'roberta', 'xlm-roberta', 'luke']),
   hidden_size: size,
   num_hidden_layers: size,
   num_attention_heads: size,
@@ -19,6 +19,7 @@ const configSchema = z.object({
   pad_token_id: z.int().nonnegative().nullish(),
   hidden_act: z.literal('gelu').default('gelu'),
   position_embedding_type: z.literal('absolute').default('absolute'),
+  is_decoder: z.literal(false).nullish(),
 });
 
 export interface EncoderConfig {
@@ -28,20 +29,38 @@ export interface EncoderConfig {
   feedForwardWidth: number;
   vocabulary: number;
   positions: number;
-  /** RoBERTa counts positions from just after its padding id. */
+  /** All but BERT count positions from just after their padding id. */
   firstPosition: number;
   tokenTypes: number;
   epsilon: number;
 }
 
+const FAMILIES_FIX = 'use a BERT, RoBERTa, XLM-R or LUKE encoder';
+const FIXES: Record<string, string> = {
+  hidden_act: 'use an encoder whose hidden_act is "gelu"',
+  position_embedding_type: 'use an encoder with absolute positions',
+};
+
+/** Old configs have no model_type. Most name their class, and Google's own BERTs have only their sizes. */
+function familyOf({ architectures, type_vocab_size, embedding_size }: Record<string, unknown>): string | undefined {
+  // RoBERTa has one token type, and ALBERT and ELECTRA give their embeddings a size of their own.
+  if (!Array.isArray(architectures)) return type_vocab_size === 2 && !embedding_size ? 'bert' : undefined;
+  return String(architectures[0])
+    .replace(/(?:Model|For[A-Z]\w*)$/, '')
+    .toLowerCase()
+    .replace('xlmroberta', 'xlm-roberta');
+}
+
 /** `source` is how the user named the encoder. */
 export function readEncoderConfig(folder: string, source = join(folder, CONFIG_FILE)): EncoderConfig {
-  const json = readJson<Record<string, unknown> | null>(join(folder, CONFIG_FILE));
+  const json = { ...readJson<Record<string, unknown> | null>(join(folder, CONFIG_FILE)) };
+  json.model_type ??= familyOf(json);
   const { data: config, error } = configSchema.safeParse(json);
   if (!config) {
     const key = String(error.issues[0]?.path[0] ?? 'model_type');
-    const cause = `this encoder is not supported: its ${key} is ${JSON.stringify(json?.[key]) ?? 'missing'}`;
-    throw new InputError({ file: source, cause, fix: 'use a BERT, RoBERTa or XLM-R encoder' });
+    const cause = `this encoder is not supported: its ${key} is ${JSON.stringify(json[key]) ?? 'missing'}`;
+    const fix = json[key] === undefined ? `add ${key} to its ${CONFIG_FILE}, or ${FAMILIES_FIX}` : FIXES[key];
+    throw new InputError({ file: source, cause, fix: fix ?? FAMILIES_FIX });
   }
   return {
     width: config.hidden_size,

@@ -1,10 +1,12 @@
-import { join } from 'node:path';
 import { range } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import type { EncoderConfig } from './encoder-config.js';
 import { Safetensors, type StoredTensor } from './safetensors.js';
+import type { TensorFile } from './tensor-file.js';
+import { openTorchFile } from './torch-file.js';
+import { weightFiles } from './weight-layouts.js';
 
-export const WEIGHTS_FILE = 'model.safetensors';
+export { WEIGHTS_FILE } from './weight-layouts.js';
 export const WORD_EMBEDDINGS = 'embeddings.word_embeddings.weight';
 
 export type Shapes = [name: string, shape: number[]][];
@@ -47,22 +49,30 @@ export function encoderShapes({
 /** Checkpoints with a task head prefix their names, and old ones call a layer norm's weights gamma and beta. */
 function plainName(stored: string): string {
   return stored
-    .replace(/^(?:bert|roberta)\./, '')
+    .replace(/^(?:bert|roberta|luke)\./, '')
     .replace(/\.gamma$/, '.weight')
     .replace(/\.beta$/, '.bias');
 }
 
 /** The weights in an encoder's or a model's folder, under the names that transformers gives a bare encoder. */
 export class WeightsFile {
-  private readonly file: Safetensors;
-  private readonly storedNames: Map<string, string>;
+  private readonly files: TensorFile[] = [];
+  private readonly homes = new Map<string, [file: TensorFile, storedName: string]>();
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     private readonly config: EncoderConfig,
   ) {
-    this.file = new Safetensors(join(folder, WEIGHTS_FILE));
-    this.storedNames = new Map(this.file.names().map((name) => [plainName(name), name]));
+    try {
+      for (const path of weightFiles(folder)) {
+        const file = path.endsWith('.bin') ? openTorchFile(path) : new Safetensors(path);
+        this.files.push(file);
+        for (const name of file.names()) this.homes.set(plainName(name), [file, name]);
+      }
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   encoder(): Map<string, StoredTensor> {
@@ -72,26 +82,31 @@ export class WeightsFile {
   tensors(shapes: Shapes): Map<string, StoredTensor> {
     return new Map(
       shapes.map(([name, shape]) => {
-        const stored = this.storedNames.get(name) ?? name;
-        const found = this.file.shape(stored);
+        const [file, stored] = this.homeOf(name);
+        const found = file.shape(stored);
         if (found.join() !== shape.join()) {
           const cause = `${stored} has shape [${found.join(', ')}], where [${shape.join(', ')}] is needed`;
-          throw new InputError({ file: this.file.file, cause, fix: 'keep the files of one model together' });
+          throw new InputError({ file: file.file, cause, fix: 'keep the files of one model together' });
         }
-        return [name, { shape, values: () => this.file.read(stored) }];
+        return [name, { shape, values: () => file.read(stored) }];
       }),
     );
   }
 
   /** The embedding table is most of a multilingual encoder, and a corpus uses a small part of it. */
   wordEmbeddings(ids: readonly number[]): StoredTensor {
-    return {
-      shape: [ids.length, this.config.width],
-      values: () => this.file.readRows(this.storedNames.get(WORD_EMBEDDINGS)!, ids),
-    };
+    const [file, stored] = this.homeOf(WORD_EMBEDDINGS);
+    return { shape: [ids.length, this.config.width], values: () => file.readRows(stored, ids) };
   }
 
   close(): void {
-    this.file.close();
+    for (const file of this.files) file.close();
+  }
+
+  private homeOf(name: string): [file: TensorFile, storedName: string] {
+    const home = this.homes.get(name);
+    if (home) return home;
+    const cause = `there is no tensor ${name} in its weights`;
+    throw new InputError({ file: this.folder, cause, fix: 'keep the files of one model together' });
   }
 }

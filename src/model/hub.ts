@@ -1,23 +1,30 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../platform/errors.js';
-import { hashFile, hashValue, requireFile } from '../platform/files.js';
-import { hubFetcher, isFolder, isHubName } from '../platform/hub.js';
+import { hashFile, hashValue } from '../platform/files.js';
+import { type HubFetcher, hubFetcher, isFolder, isHubName } from '../platform/hub.js';
 import { fillCached } from '../platform/native/cache.js';
 import type { OnProgress } from '../platform/progress.js';
 import { CONFIG_FILE, readEncoderConfig } from './encoder-config.js';
-import { WEIGHTS_FILE } from './encoder-weights.js';
-import { TOKENIZER_FILE, VOCABULARY_FILE, VOCABULARY_OPTIONS_FILE } from './sub-words.js';
+import { loadTokenizer } from './sub-words.js';
+import {
+  BYTE_PAIR_FILES,
+  SENTENCE_PIECE_FILES,
+  TOKENIZER_FILE,
+  tokenizerDefinition,
+  VOCABULARY_FILE,
+  VOCABULARY_OPTIONS_FILE,
+} from './tokenizer-files.js';
+import { findLayout, noWeights, shardsOf, WEIGHT_LAYOUTS, weightFiles } from './weight-layouts.js';
 
-const ENCODER_FIX =
-  'name a folder, or a model on the hub, that has config.json, model.safetensors and tokenizer.json or vocab.txt';
+const ENCODER_FIX = 'name a folder, or a model on the hub, that has config.json, weights and a tokenizer';
 
 /** What can be checked without the network. */
 export function checkEncoder(encoder: string): void {
   if (isFolder(encoder)) {
     readEncoderConfig(encoder);
-    requireFile(join(encoder, WEIGHTS_FILE));
-    if (!existsSync(join(encoder, VOCABULARY_FILE))) requireFile(join(encoder, TOKENIZER_FILE));
+    weightFiles(encoder);
+    tokenizerDefinition(encoder);
   } else if (!isHubName(encoder)) {
     throw new InputError({
       file: encoder,
@@ -30,10 +37,25 @@ export function checkEncoder(encoder: string): void {
 /** Changes when the encoder does. A name on the hub is downloaded once, so it stands for its files. */
 export async function encoderIdentity(encoder: string): Promise<string> {
   if (!isFolder(encoder)) return encoder;
-  const files = [CONFIG_FILE, WEIGHTS_FILE, TOKENIZER_FILE, VOCABULARY_FILE, VOCABULARY_OPTIONS_FILE].map((name) =>
-    join(encoder, name),
-  );
-  return hashValue(await Promise.all(files.filter((file) => existsSync(file)).map(hashFile)));
+  const has = (name: string): boolean => existsSync(join(encoder, name));
+  const layout = findLayout(encoder);
+  const names = [
+    CONFIG_FILE,
+    ...(layout ? [layout, ...shardsOf(encoder, layout)] : []),
+    TOKENIZER_FILE,
+    VOCABULARY_FILE,
+    VOCABULARY_OPTIONS_FILE,
+    ...(has(TOKENIZER_FILE) || has(VOCABULARY_FILE) ? [] : BYTE_PAIR_FILES),
+  ];
+  return hashValue(await Promise.all(names.filter(has).map((name) => hashFile(join(encoder, name)))));
+}
+
+async function fetchTokenizer({ tryToFetch, fetchFirst }: HubFetcher): Promise<void> {
+  const [pieces, merges] = BYTE_PAIR_FILES;
+  // A SentencePiece file is fetched only so that the refusal can name it.
+  const found = await fetchFirst([TOKENIZER_FILE, VOCABULARY_FILE, pieces, ...SENTENCE_PIECE_FILES]);
+  if (found === pieces) await tryToFetch(merges);
+  if (found !== TOKENIZER_FILE) await tryToFetch(VOCABULARY_OPTIONS_FILE);
 }
 
 /** The folder that holds the encoder, downloaded into the user's cache if need be. */
@@ -41,13 +63,14 @@ export async function fetchEncoder(encoder: string, onProgress: OnProgress): Pro
   checkEncoder(encoder);
   if (isFolder(encoder)) return encoder;
   return fillCached(`encoders/${encoder.replace('/', '--')}`, async (folder) => {
-    const { tryToFetch, fetchRequired } = hubFetcher(encoder, folder, ENCODER_FIX, onProgress);
-    await fetchRequired(CONFIG_FILE);
+    const hub = hubFetcher(encoder, folder, ENCODER_FIX, onProgress);
+    // The small files come first, so that an unsupported encoder is refused before its weights are downloaded.
+    await hub.fetchRequired(CONFIG_FILE);
     readEncoderConfig(folder, encoder);
-    if (!(await tryToFetch(TOKENIZER_FILE))) {
-      await fetchRequired(VOCABULARY_FILE);
-      await tryToFetch(VOCABULARY_OPTIONS_FILE);
-    }
-    await fetchRequired(WEIGHTS_FILE);
+    await fetchTokenizer(hub);
+    await loadTokenizer(folder, encoder);
+    const layout = await hub.fetchFirst(WEIGHT_LAYOUTS);
+    if (!layout) throw noWeights(encoder);
+    for (const shard of shardsOf(folder, layout, encoder)) await hub.fetchRequired(shard);
   });
 }

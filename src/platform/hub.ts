@@ -11,6 +11,8 @@ export const isFolder = (model: string): boolean => statSync(model, { throwIfNoE
 export interface HubFetcher {
   /** Whether the hub had the file. */
   tryToFetch(name: string): Promise<boolean>;
+  /** Fetches the first of these that the hub has, and gives its name. */
+  fetchFirst(names: readonly string[]): Promise<string | undefined>;
   fetchRequired(name: string): Promise<void>;
 }
 
@@ -30,6 +32,10 @@ export function hubFetcher(model: string, folder: string, fix: string, onProgres
     );
   return {
     tryToFetch,
+    async fetchFirst(names) {
+      for (const name of names) if (await tryToFetch(name)) return name;
+      return undefined;
+    },
     async fetchRequired(name) {
       if (await tryToFetch(name)) return;
       const cause = `there is no such folder, and the hub has no ${name} under this name (a private model needs HF_TOKEN)`;
