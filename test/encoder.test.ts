@@ -1,47 +1,24 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { batchOf, passagesOf, vocabularyOf } from '../src/model/batch.js';
+import { passagesOf } from '../src/model/batch.js';
 import { readEncoderConfig } from '../src/model/encoder-config.js';
-import { WeightsFile, WORD_EMBEDDINGS } from '../src/model/encoder-weights.js';
+import { WeightsFile } from '../src/model/encoder-weights.js';
 import { fetchEncoder } from '../src/model/hub.js';
-import { noDropout } from '../src/model/layers.js';
-import { Network } from '../src/model/network.js';
 import { Safetensors } from '../src/model/safetensors.js';
 import { loadTokenizer } from '../src/model/sub-words.js';
-import { tf } from '../src/model/tensorflow.js';
+import { expectAnswers } from './support/encode.js';
 import { fileWith, folderWith } from './support/files.js';
 import { tinyEncoder } from './support/tiny-encoder.js';
 
 const oracle = JSON.parse(readFileSync(new URL('fixtures/encoders.json', import.meta.url), 'utf8'));
-const sentences = oracle.sentences.map((text) => text.split(' '));
 
 describe.each(Object.entries(oracle.encoders))('%s', (name, expected) => {
   // The others are 2 GB to download.
   const wanted = name.includes('MiniLM') || process.env.WIKIGAIN_TEST_ALL_ENCODERS;
 
   test.runIf(wanted)("gives transformers' ids exactly and its outputs within 1e-3, in one padded batch", async () => {
-    const folder = await fetchEncoder(name, () => {});
-    const [config, tokenizer] = [readEncoderConfig(folder), await loadTokenizer(folder)];
-    const passages = await passagesOf(sentences, tokenizer, config, 512);
-    expect(passages.map(({ words }) => [tokenizer.opening, ...words.flat(), tokenizer.closing])).toEqual(
-      expected.map(({ ids }) => ids),
-    );
-
-    const [file, vocabulary] = [new WeightsFile(folder, config), vocabularyOf(passages, tokenizer)];
-    const stored = file.encoder().set(WORD_EMBEDDINGS, file.wordEmbeddings([...vocabulary.keys()]));
-    const weights = (key) => tf.tensor(stored.get(key).values(), stored.get(key).shape);
-    const rows = tf
-      .tidy(() => new Network(batchOf(passages, tokenizer, vocabulary), config, weights, noDropout).semantics())
-      .arraySync();
-    const outputs = sentences.flatMap((words, index) =>
-      words.flatMap((_, word) =>
-        rows[word * sentences.length + index].filter((_, place) => place % oracle.stride === 0),
-      ),
-    );
-    const gaps = expected.flatMap((own) => own.outputs).map((value, place) => Math.abs(value - outputs[place]));
-    expect(gaps).toHaveLength(outputs.length);
-    expect(Math.max(...gaps)).toBeLessThan(1e-3);
+    await expectAnswers(await fetchEncoder(name, () => {}), oracle, expected, 1e-3);
   });
 });
 

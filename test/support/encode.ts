@@ -1,0 +1,38 @@
+import { expect } from 'vitest';
+import { batchOf, passagesOf, vocabularyOf } from '../../src/model/batch.js';
+import { readEncoderConfig } from '../../src/model/encoder-config.js';
+import { WeightsFile, WORD_EMBEDDINGS } from '../../src/model/encoder-weights.js';
+import { noDropout } from '../../src/model/layers.js';
+import { Network } from '../../src/model/network.js';
+import { loadTokenizer } from '../../src/model/sub-words.js';
+import { tf } from '../../src/model/tensorflow.js';
+
+/** For each sentence, its ids and each word's vector, from one padded batch. */
+async function encodeWords(folder, sentences) {
+  const [config, tokenizer] = [readEncoderConfig(folder), await loadTokenizer(folder)];
+  const passages = await passagesOf(sentences, tokenizer, config, 512);
+  const [file, vocabulary] = [new WeightsFile(folder, config), vocabularyOf(passages, tokenizer)];
+  const stored = file.encoder().set(WORD_EMBEDDINGS, file.wordEmbeddings([...vocabulary.keys()]));
+  const weights = (key) => tf.tensor(stored.get(key).values(), stored.get(key).shape);
+  const rows = tf
+    .tidy(() => new Network(batchOf(passages, tokenizer, vocabulary), config, weights, noDropout).semantics())
+    .arraySync();
+  file.close();
+  return passages.map(({ words }, index) => ({
+    ids: [tokenizer.opening, ...words.flat(), tokenizer.closing],
+    vectors: words.map((_, word) => rows[word * passages.length + index]),
+  }));
+}
+
+/** Compares the encoder in a folder with transformers' answers, which hold every `stride`th number of a vector. */
+export async function expectAnswers(folder, { sentences, stride }, expected, tolerance) {
+  const found = await encodeWords(
+    folder,
+    sentences.map((text) => text.split(' ')),
+  );
+  expect(found.map(({ ids }) => ids)).toEqual(expected.map(({ ids }) => ids));
+  const outputs = found.flatMap(({ vectors }) => vectors.flatMap((own) => own.filter((_, at) => at % stride === 0)));
+  const gaps = expected.flatMap((own) => own.outputs).map((value, place) => Math.abs(value - outputs[place]));
+  expect(gaps).toHaveLength(outputs.length);
+  expect(Math.max(...gaps)).toBeLessThan(tolerance);
+}
