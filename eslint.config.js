@@ -32,7 +32,7 @@ function importRules(folder, row) {
     },
     { regex: '^@tensorflow/', allowTypeImports: true, message: 'TensorFlow is loaded by model/tensorflow.ts alone.' },
     folder !== 'model' && {
-      regex: '/model/(?!(build|card|folder|hub|outside-model|scoring|settings)\\.js$)',
+      regex: '/model/(?!(build|card|ensemble|folder|hub|open|outside-model|scoring|settings|trials)\\.js$)',
       allowTypeImports: true,
       message: 'The other files of model/ may load TensorFlow.',
     },

@@ -29,6 +29,7 @@ export function createActivities(home: string, planBuild: (request: unknown) => 
     translateSets: activity('translateSets'),
     augment: activity('augment'),
     trainModel: activity('trainModel'),
+    buildEnsemble: activity('buildEnsemble'),
     scoreModel: activity('scoreModel'),
     publishResult: activity('publishResult'),
   };

@@ -41,6 +41,7 @@ export async function publishResult(context: StepContext, { index, built, findin
   const report = await buildReport(context, { ...findings, live, warnings });
   await makeCurrent(context.home, gazetteer.summary.lang, { report: report.id, ...(model && { model: model.id }) });
 
+  const ensemble = model?.summary.ensemble;
   const made = [
     ['index', index] as const,
     ...gazetteerSteps(built, isTrack),
@@ -61,9 +62,11 @@ export async function publishResult(context: StepContext, { index, built, findin
       : null,
     model: model?.path ?? null,
     training: model?.summary.training ?? null,
+    ensemble: ensemble ? { methods: ensemble.methods, fittedOn: ensemble.fittedOn } : null,
     sources: model?.summary.sources ?? null,
     scores: scores?.summary[0]!.scores ?? null,
     lookUp: scores?.summary[0]!.lookUp ?? null,
+    withoutGazetteer: scores?.summary[0]!.withoutGazetteer ?? null,
     tests: files
       .map((file, place) => ({ file, coverage: coverage.summary[place]!, ...scores?.summary[place] }))
       .slice(1),

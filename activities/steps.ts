@@ -1,6 +1,5 @@
 import { mineTemplates } from '../src/augment/mine/mine.js';
 import { sampleLog } from '../src/augment/mine/sample.js';
-import type { DataSummary } from '../src/augment/summary.js';
 import { translateSets } from '../src/augment/template-sets.js';
 import { buildTrainingSet, trainingSetFile } from '../src/augment/training-set.js';
 import { readTaggedCorpus } from '../src/corpus/files.js';
@@ -10,6 +9,7 @@ import { buildCoverage } from '../src/gazetteer/coverage.js';
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
 import { uniteGazetteers } from '../src/gazetteer/union.js';
 import { buildModel, type ModelRequest, type ModelSummary } from '../src/model/build.js';
+import { buildEnsemble } from '../src/model/ensemble.js';
 import { scoreModel } from '../src/model/scoring.js';
 import type { Artifact, StepContext } from '../src/platform/artifacts.js';
 import { extractLanguage } from '../src/wikidata/extract.js';
@@ -67,8 +67,10 @@ export const steps = {
 
   trainModel: (
     context: StepContext,
-    { data, ...request }: Omit<ModelRequest, 'train'> & { data: Artifact<DataSummary> },
-  ) => buildModel(context, { ...request, train: trainingSetFile(data) }),
+    order: Omit<ModelRequest, 'train'> & ({ train: string } | { data: { path: string } }),
+  ) => buildModel(context, 'train' in order ? order : { ...order, train: trainingSetFile(order.data) }),
+
+  buildEnsemble,
 
   scoreModel: (
     context: StepContext,

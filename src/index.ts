@@ -1,8 +1,12 @@
 import { readEdits } from './gazetteer/edits-file.js';
 import type { How } from './gazetteer/matcher.js';
 import { Gazetteer as Store, requireGazetteer } from './gazetteer/store.js';
+import { currentModel, openModel } from './model/open.js';
+import { SENTENCES_AT_ONCE } from './model/scoring.js';
 import { InputError } from './platform/errors.js';
 import { findHome } from './platform/home.js';
+import { chunks } from './platform/collections.js';
+import { ignoreProgress } from './platform/progress.js';
 
 export { type How, InputError };
 
@@ -60,5 +64,68 @@ export function openGazetteer(source: GazetteerSource): Gazetteer {
       return store.matchText(text);
     },
     close: () => store.close(),
+  };
+}
+
+/** An entity in a text, which is `text.slice(start, end)`. */
+export interface Entity {
+  start: number;
+  end: number;
+  text: string;
+  label: string;
+  /** The chance, from 0 to 1, that its extent and label are right. */
+  score: number;
+  /** The Wikidata items that the gazetteer lists under its name and label. */
+  ids: string[];
+}
+
+export interface Tagger {
+  readonly lang: string;
+  readonly labels: readonly string[];
+  /** A sentence's entities. Many sentences at once are faster than one at a time. */
+  tag(text: string): Promise<Entity[]>;
+  tag(texts: readonly string[]): Promise<Entity[][]>;
+  close(): void;
+}
+
+/**
+ * A model or ensemble by its folder, or that of a language's latest build.
+ * `gazetteer` is a version, a gazetteer's folder, 'current' or 'none', in place of the one that it was trained with.
+ */
+export type TaggerSource = ({ model: string } | { lang: string }) & { home?: string; gazetteer?: string };
+
+/** Loads a model, and TensorFlow with it. Rejects with an `InputError` if the model or its gazetteer is missing. */
+export async function openTagger(source: TaggerSource): Promise<Tagger> {
+  const { model, lang, gazetteer, ...given }: Partial<Record<'model' | 'lang' | 'home' | 'gazetteer', string>> =
+    source ?? {};
+  const home = findHome(given.home);
+  const folder = model ?? (lang && currentModel(home, lang));
+  if (!folder) throw new InputError({ cause: 'no model is named', fix: "pass { model } or { lang: 'en' }" });
+  const { tagger, close } = await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer);
+  let [running, isClosed] = [0, false];
+
+  async function tag(input: string | readonly string[]): Promise<Entity[] | Entity[][]> {
+    const texts: readonly unknown[] = Array.isArray(input) ? input : [input];
+    if (!texts.every((text) => typeof text === 'string'))
+      throw new TypeError('tag takes a string, or a list of strings');
+    if (isClosed) throw new Error('the tagger is closed');
+    const entities: Entity[][] = [];
+    running++;
+    try {
+      for (const part of chunks(texts, SENTENCES_AT_ONCE)) entities.push(...(await tagger.tagTexts(part)));
+    } finally {
+      if (--running === 0 && isClosed) close();
+    }
+    return typeof input === 'string' ? entities[0]! : entities;
+  }
+  return {
+    lang: tagger.card.lang,
+    labels: tagger.card.labels,
+    tag: tag as Tagger['tag'],
+    close() {
+      // Calls under way finish first.
+      if (!isClosed && running === 0) close();
+      isClosed = true;
+    },
   };
 }

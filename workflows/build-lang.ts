@@ -1,12 +1,11 @@
-import { executeChild, workflowInfo } from '@temporalio/workflow';
+import { executeChild } from '@temporalio/workflow';
 import type { Findings } from '../src/report/findings.js';
 import type { buildData } from './build-data.js';
 import type { buildGazetteer } from './build-gazetteer.js';
+import { childId } from './children.js';
 import { BUILD_DATA, BUILD_GAZETTEER, type BuildRequest, type BuildResult } from './contract.js';
 import { cpu, gpu, wikidata } from './queues.js';
-
-/** A run that was killed may still have children, so each run names its own. */
-const childId = (part: string): string => `${workflowInfo().workflowId}-${part}-${workflowInfo().runId.slice(-8)}`;
+import { trainEnsemble } from './train-ensemble.js';
 
 /** Each step returns at once if its artifact exists, which is how a second run reuses, and a broken one resumes. */
 export async function buildLang(request: BuildRequest): Promise<BuildResult> {
@@ -37,7 +36,10 @@ export async function buildLang(request: BuildRequest): Promise<BuildResult> {
     findings.data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
   }
   if (train && findings.data && plan.until !== 'augment') {
-    findings.model = await gpu.trainModel({ data: findings.data, gazetteer, settings: plan.training, seed: plan.seed });
+    const order = { data: { path: findings.data.path }, gazetteer, seed: plan.seed };
+    findings.model = await (plan.ensemble
+      ? trainEnsemble(plan.ensemble, order)
+      : gpu.trainModel({ ...order, settings: plan.training }));
     findings.scores = await gpu.scoreModel({ model: findings.model, train, files });
   }
   return cpu.publishResult({ index, built, findings });

@@ -6,20 +6,20 @@ import type { Scores } from '../src/evaluate/score.js';
 import type { Coverage } from '../src/gazetteer/coverage.js';
 import type { GazetteerSettings } from '../src/gazetteer/settings.js';
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
-import type { TrainingRecord } from '../src/model/card.js';
+import type { EnsembleCard, TrainingRecord } from '../src/model/card.js';
 import type { Scoring } from '../src/model/scoring.js';
-import type { PresetName, TrainingSettings } from '../src/model/settings.js';
+import type { Method, PresetName, TrainingSettings } from '../src/model/settings.js';
 import type { LiveSummary } from '../src/wikidata/live/summary.js';
 import type { LiveSettings } from '../src/wikidata/settings.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;
 export const BUILD_LANG = 'build-lang';
 /** The children of `build-lang`. */
-export const [BUILD_GAZETTEER, BUILD_DATA] = ['build-gazetteer', 'build-data'];
+export const [BUILD_GAZETTEER, BUILD_DATA, TRAIN_MEMBER] = ['build-gazetteer', 'build-data', 'train-member'];
 export const STOPS = ['gazetteer', 'augment'] as const;
 
 /** The input of `build-lang`. What it leaves out comes from the worker's home folder, and paths are relative to that. */
-export interface BuildRequest {
+export interface BuildRequest extends Partial<Method> {
   lang: string;
   train?: string;
   dev?: string;
@@ -28,6 +28,7 @@ export interface BuildRequest {
   preset?: PresetName;
   encoder?: string;
   epochs?: number;
+  folds?: number;
   seed?: number;
   until?: (typeof STOPS)[number];
 }
@@ -43,6 +44,12 @@ export interface GazetteerPlan {
   isMember: boolean;
 }
 
+/** Each method is trained on each fold. One fold is the whole corpus. */
+export interface EnsemblePlan {
+  methods: TrainingSettings[];
+  folds: number;
+}
+
 /** A request with every gap filled. It is made once, so a running build is safe from edits to the settings. */
 export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'dump' | 'until'> {
   test: string[];
@@ -56,6 +63,8 @@ export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' |
   /** Those whose names are mixed into the data. */
   mixedLanguages: string[];
   training: TrainingSettings;
+  /** Set if there is more than the one model of `training`. */
+  ensemble?: EnsemblePlan;
   seed: number;
 }
 
@@ -76,11 +85,14 @@ export interface BuildResult {
   data: ({ path: string } & Omit<DataSummary, 'samples' | 'warnings'>) | null;
   /** The model's folder. */
   model: string | null;
+  /** For an ensemble, that of its first member. */
   training: TrainingRecord | null;
+  ensemble: Pick<EnsembleCard, 'methods' | 'fittedOn'> | null;
   /** Of the model's training data. */
   sources: DataSource[] | null;
   scores: Scores | null;
   lookUp: Scoring['lookUp'] | null;
+  withoutGazetteer: Scoring['lookUp'] | null;
   tests: ({ file: string; coverage: Coverage } & Partial<Scoring>)[];
   /** The HTML file. */
   report: string;

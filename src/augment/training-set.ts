@@ -12,7 +12,7 @@ import { templatesIn } from './template-sets.js';
 
 const FILE = 'train.conll';
 
-export const trainingSetFile = (data: Artifact<DataSummary>): string => join(data.path, FILE);
+export const trainingSetFile = (data: { path: string }): string => join(data.path, FILE);
 
 /** The corpus and then the new sentences, which name their sources by place in the file. Queries alone need no corpus. */
 export async function generateData(

@@ -21,7 +21,7 @@ import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
 import { checkLanguage } from '../text/languages.js';
 import { extractLanguage } from '../wikidata/extract.js';
-import { invocationOf, languageOption, wholeNumber } from './invocation.js';
+import { invocationOf, languageOption, useDevice, wholeNumber } from './invocation.js';
 import { formatTable, warn } from './terminal.js';
 
 interface Options {
@@ -100,6 +100,7 @@ async function augment(kind: DataKind, options: Options, command: Command): Prom
   for (const input of [train, dev, ...logFiles, ...Object.values(settings.templates)])
     if (input) checkNotSameFile(input, out);
 
+  if (kind === 'query' && settings.logs.length > 0) useDevice(invocation);
   const gazetteer = await applyEdits(invocation, requireGazetteer(home, lang));
   const request: DataRequest = {
     train,

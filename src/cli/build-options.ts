@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type BuildRequest, STOPS } from '../../workflows/contract.js';
-import { PRESET_NAMES } from '../model/settings.js';
+import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { folderOrName } from '../service/home-files.js';
 import { languageOption, wholeNumber } from './invocation.js';
 
@@ -18,6 +18,9 @@ export function withTrainingOptions(command: Command): Command {
       wholePath,
     )
     .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))
+    .addOption(new Option('--strategy <name>', 'how the gazetteer is used (default: gain)').choices(STRATEGIES))
+    .addOption(new Option('--head <name>', 'the classifier (default: crf)').choices(HEADS))
+    .addOption(new Option('--fusion <name>', 'how encoder and gazetteer are joined (default: concat)').choices(FUSIONS))
     .option('--encoder <name|folder>', "a pretrained encoder in place of the preset's", (name) =>
       folderOrName('.', name),
     )
@@ -29,8 +32,12 @@ export function withTrainingOptions(command: Command): Command {
     .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0));
 }
 
+export function withFolds(command: Command): Command {
+  return command.option('--folds <number>', 'train a model for each of this many folds, and join them', wholeNumber(1));
+}
+
 export function withBuildOptions(command: Command): Command {
-  return withTrainingOptions(command)
+  return withFolds(withTrainingOptions(command))
     .option('--test <files...>', 'more corpora to score on', (file, files: string[] = []) => [...files, resolve(file)])
     .option(
       '--dump <file>',
@@ -42,5 +49,6 @@ export function withBuildOptions(command: Command): Command {
 
 export function buildRequestOf(command: Command): BuildRequest {
   const { lang, train, dev, test, dump, preset, encoder, epochs, seed, until } = command.opts<BuildRequest>();
-  return { lang, train, dev, test, dump, preset, encoder, epochs, seed, until };
+  const { strategy, head, fusion, folds } = command.opts<BuildRequest>();
+  return { lang, train, dev, test, dump, preset, encoder, strategy, head, fusion, folds, epochs, seed, until };
 }

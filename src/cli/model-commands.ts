@@ -1,141 +1,94 @@
 import { resolve } from 'node:path';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { BuildRequest } from '../../workflows/contract.js';
-import { formatConll } from '../corpus/conll.js';
-import { readCorpus } from '../corpus/files.js';
-import type { Sentence } from '../corpus/sentence.js';
-import { prepareSplits } from '../corpus/splits.js';
-import { tagsOf } from '../corpus/tags.js';
-import { requireGazetteer } from '../gazetteer/store.js';
-import { buildModel } from '../model/build.js';
-import { readCard } from '../model/card.js';
-import { checkModelDestination, copyModel, gazetteerFor, withTagger } from '../model/folder.js';
-import { scoreModel, SENTENCES_AT_ONCE } from '../model/scoring.js';
-import type { Entity, ScoredSpan, Tagger } from '../model/tagger.js';
-import { artifactPath } from '../platform/artifacts.js';
-import { chunks } from '../platform/collections.js';
-import { InputError } from '../platform/errors.js';
-import { requireFile } from '../platform/files.js';
-import { readCurrent } from '../platform/home.js';
-import { readLines, STANDARD_INPUT } from '../platform/lines.js';
-import { findDev, requireTrainingCorpus } from '../service/home-files.js';
-import { trainingSettingsFor } from '../service/plan.js';
-import { readSettings } from '../service/settings.js';
-import { withTrainingOptions } from './build-options.js';
-import { invocationOf, languageOption } from './invocation.js';
+import { readTaggedCorpus } from '../corpus/files.js';
+import { score } from '../evaluate/score.js';
+import { type EnsembleCard, membersOf, readCard } from '../model/card.js';
+import { buildEnsemble, writeEnsemble } from '../model/ensemble.js';
+import { checkModelDestination, copyModel, publishModel } from '../model/folder.js';
+import { withTagger } from '../model/open.js';
+import { predictTags, scoreModel } from '../model/scoring.js';
+import { range } from '../platform/collections.js';
+import { withFolds, withTrainingOptions } from './build-options.js';
+import { invocationOf, useDevice } from './invocation.js';
 import { formatScores } from './tables.js';
-import { warn, write } from './terminal.js';
-
-interface TagOptions {
-  model?: string;
-  lang?: string;
-  format: 'text' | 'conll';
-}
+import { formatTable, log, warn } from './terminal.js';
+import { prepareTraining } from './training-run.js';
 
 async function train(options: BuildRequest & { out: string }, command: Command): Promise<void> {
-  const invocation = invocationOf(command);
-  const [{ home }, { lang, out }] = [invocation, options];
-  const fromHome = readSettings(home);
-  const [settings, seed] = [trainingSettingsFor(home, fromHome, options), options.seed ?? fromHome.seed];
+  const [invocation, { out, folds: count = 1 }] = [invocationOf(command), options];
   checkModelDestination(out);
-  const corpus = options.train ?? requireTrainingCorpus(home, lang);
-  const splits = await prepareSplits(invocation, corpus, options.dev ?? findDev(home, lang, corpus), seed);
-  const gazetteer = requireGazetteer(home, lang);
-  warn(splits.warnings);
-
-  const model = await buildModel(invocation, { train: splits.train, gazetteer, settings, seed });
+  const { request, dev, ...trainer } = await prepareTraining(invocation, options);
+  const members = [];
+  for (const index of range(count)) {
+    if (count > 1) log(`fold ${index + 1} of ${count}`);
+    members.push(await trainer.train(count > 1 ? { ...request, fold: { index, count } } : request));
+  }
+  const model = count > 1 ? await buildEnsemble(invocation, members) : members[0]!;
   await copyModel(model.path, out);
-  const { scores, lookUp } = (await scoreModel(invocation, model, splits.train, [splits.dev])).summary[0]!;
+  const scoring = (await scoreModel(invocation, model, request.train, [dev])).summary[0]!;
+  const leaning =
+    scoring.withoutGazetteer &&
+    `with the gazetteer emptied, macro-F1 is ${scoring.withoutGazetteer.macro.f1.toFixed(4)}\n`;
   await invocation.print(
-    { model: resolve(out), scores, lookUp, training: model.summary.training, sources: model.summary.sources },
-    `${formatScores(scores)}\n\nmodel: ${resolve(out)}`,
+    { model: resolve(out), ...scoring, training: model.summary.training, sources: model.summary.sources },
+    `${formatScores(scoring.scores)}\n\n${leaning ?? ''}model: ${resolve(out)}`,
   );
 }
 
-function modelFolder(home: string, { model, lang }: TagOptions): string {
-  if (model !== undefined) return model;
-  if (lang === undefined)
-    throw new InputError({
-      cause: 'no model is named',
-      fix: "give --model DIR, or --lang for that language's latest build",
-    });
-  const current = readCurrent(home, lang).model;
-  if (current) return artifactPath(home, 'model', current);
-  throw new InputError({
-    file: home,
-    cause: `this home folder has no model for ${lang}`,
-    fix: `run "wikigain build --lang ${lang}", or give --model`,
-  });
-}
-
-function formatTagged(text: string, entities: readonly Entity[], json: boolean): string {
-  if (json) return `${JSON.stringify({ text, entities })}\n`;
-  const marked = entities.map(
-    (entity, index) => `${text.slice(entities[index - 1]?.end ?? 0, entity.start)}[${entity.text}](${entity.label})`,
+function ensembleWarnings(sources: readonly string[], { methods, fittedOn, gazetteer }: EnsembleCard): string[] {
+  const versions = new Set(
+    sources.flatMap((source) => membersOf(source).flat()).flatMap(({ card }) => card.gazetteer?.version ?? []),
   );
-  return `${marked.join('')}${text.slice(entities.at(-1)?.end ?? 0)}\n`;
+  return [
+    ...(methods.length > 1 && fittedOn === 0
+      ? ['no sentence was held out by all the models, so they weigh the same']
+      : []),
+    ...(versions.size > 1
+      ? [`the models were trained with ${versions.size} gazetteers, and all will read ${gazetteer!.version}`]
+      : []),
+  ];
 }
 
-/** In JSON, a sentence's text is its tokens with a space between them. */
-function formatTaggedSentence(sentence: Sentence, spans: readonly ScoredSpan[], json: boolean): string {
-  const { tokens } = sentence;
-  if (!json) return formatConll({ ...sentence, tags: tagsOf(spans, tokens.length) });
-  const entities = spans.map(({ start: first, end: after, ...rest }) => {
-    const [text, end] = [tokens.slice(first, after).join(' '), tokens.slice(0, after).join(' ').length];
-    return { start: end - text.length, end, text, ...rest };
-  });
-  return formatTagged(tokens.join(' '), entities, json);
-}
-
-async function tagLines(tagger: Tagger, file: string, json: boolean): Promise<void> {
-  for await (const lines of readLines(file)) {
-    for (const texts of chunks(
-      lines.map(({ text }) => text),
-      SENTENCES_AT_ONCE,
-    )) {
-      await write(
-        (await tagger.tagTexts(texts)).map((entities, index) => formatTagged(texts[index]!, entities, json)).join(''),
-      );
-    }
-  }
-}
-
-async function tagSentences(tagger: Tagger, sentences: readonly Sentence[], json: boolean): Promise<void> {
-  for (const part of chunks(sentences, SENTENCES_AT_ONCE)) {
-    const spans = await tagger.tagTokens(part.map(({ tokens }) => tokens));
-    await write(spans.map((own, index) => formatTaggedSentence(part[index]!, own, json)).join(''));
-  }
-}
-
-async function tag(file: string, options: TagOptions, command: Command): Promise<void> {
+async function ensemble(
+  sources: string[],
+  { dev, out }: { dev: string; out: string },
+  command: Command,
+): Promise<void> {
   const invocation = invocationOf(command);
-  const folder = modelFolder(invocation.home, options);
-  const card = readCard(folder);
-  const { id } = gazetteerFor(card, invocation.home);
-  if (id !== card.gazetteer.version)
-    warn([`the model was trained with gazetteer ${card.gazetteer.version}, which is not here, and reads ${id}`]);
-  if (file !== STANDARD_INPUT) requireFile(file);
-  const sentences = options.format === 'conll' ? await readCorpus(file) : undefined;
-  await withTagger(invocation, folder, (tagger) =>
-    sentences ? tagSentences(tagger, sentences, invocation.json) : tagLines(tagger, file, invocation.json),
+  checkModelDestination(out);
+  const gold = await readTaggedCorpus(dev);
+  useDevice(invocation);
+  await publishModel(out, async (folder) => warn(ensembleWarnings(sources, await writeEnsemble(sources, folder))));
+  const { methods, fittedOn } = readCard(out) as EnsembleCard;
+  const progress = { task: `scoring on ${dev}`, onProgress: invocation.onProgress };
+  const scores = score(gold, await withTagger(invocation, out, (tagger) => predictTags(tagger, gold, progress)));
+  const rows = methods.map(({ name, members, outOfFoldF1, weight }) => [
+    name,
+    String(members.length),
+    outOfFoldF1?.toFixed(4) ?? '',
+    weight.toFixed(3),
+  ]);
+  await invocation.print(
+    { model: resolve(out), scores, methods, fittedOn },
+    [
+      formatTable([['method', 'models', 'out-of-fold F1', 'weight'], ...rows]),
+      formatScores(scores),
+      `model: ${resolve(out)}`,
+    ].join('\n\n'),
   );
 }
 
 export function addModelCommands(program: Command): void {
-  withTrainingOptions(program.command('train'))
-    .description("train one model with the language's gazetteer, and score it")
+  withFolds(withTrainingOptions(program.command('train')))
+    .description("train one model, or one for each fold, with the language's gazetteer, and score it")
     .requiredOption('--out <folder>', 'where to save the model')
     .action(train);
   program
-    .command('tag')
-    .description('find the entities in text')
-    .argument('[file]', 'a sentence a line; - is standard input', STANDARD_INPUT)
-    .option('--model <folder>', 'a trained model')
-    .addOption(languageOption().makeOptionMandatory(false))
-    .addOption(
-      new Option('--format <format>', 'conll reads a corpus, and writes it with predicted tags')
-        .choices(['text', 'conll'])
-        .default('text'),
-    )
-    .action(tag);
+    .command('ensemble')
+    .description('combine models into one that votes, and score it')
+    .argument('<models...>', 'the folders of models or ensembles')
+    .requiredOption('--dev <file>', 'the corpus to score on, which takes no part in the weights')
+    .requiredOption('--out <folder>', 'where to save the ensemble')
+    .action(ensemble);
 }

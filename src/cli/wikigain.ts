@@ -2,10 +2,12 @@ import { readJson } from '../platform/files.js';
 import { packageFile } from '../platform/home.js';
 import { addAugmentCommands } from './augment-commands.js';
 import { addCorpusCommands } from './corpus-commands.js';
+import { addExperimentCommands } from './experiment-commands.js';
 import { addGazetteerCommands } from './gazetteer-commands.js';
 import { addModelCommands } from './model-commands.js';
 import { createProgram, runProgram } from './program.js';
 import { addServiceCommands } from './service-commands.js';
+import { addTagCommand } from './tag-command.js';
 import { addWikidataCommands } from './wikidata-commands.js';
 
 const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
@@ -16,6 +18,8 @@ for (const addCommands of [
   addGazetteerCommands,
   addAugmentCommands,
   addModelCommands,
+  addTagCommand,
+  addExperimentCommands,
   addCorpusCommands,
 ])
   addCommands(program);

@@ -71,13 +71,13 @@ function checkRow(
   }
 }
 
-export function parseConll(lines: readonly Line[], file: string): Sentence[] {
-  const layout = layoutOf(lines);
-  const sentences: Sentence[] = [];
+/** `sample` shows the file's layout. The parser gives the sentences that begin in its lines. Its next call may add to the last. */
+export function conllParser(sample: readonly Line[], file: string): (lines: readonly Line[]) => Sentence[] {
+  const layout = layoutOf(sample);
   let open: Sentence | undefined;
   let next: Pick<Sentence, 'attributes' | 'startsDocument'> = { attributes: {} };
 
-  for (const line of lines) {
+  const read = (line: Line, sentences: Sentence[]): void => {
     const text = line.text.trim();
     const fields = fieldsOf(line.text, layout.width);
     if (!text) {
@@ -89,7 +89,7 @@ export function parseConll(lines: readonly Line[], file: string): Sentence[] {
       open = undefined;
       next.attributes = { ...next.attributes, ...attributesOf(text) };
     } else if (!open && text.startsWith('#') && fields.length !== layout.width && isRemark(fields)) {
-      continue;
+      return;
     } else {
       checkRow(fields, layout, file, line);
       if (!open) {
@@ -101,8 +101,12 @@ export function parseConll(lines: readonly Line[], file: string): Sentence[] {
       if (layout.tagged) (open.tags ??= []).push(fields.pop()!.normalize());
       if (fields.length > 0) (open.columns ??= []).push(fields);
     }
-  }
-  return sentences;
+  };
+  return (lines) => {
+    const sentences: Sentence[] = [];
+    for (const line of lines) read(line, sentences);
+    return sentences;
+  };
 }
 
 /** Free text after a `#`, as against a row for the token `#` that has lost a column. */

@@ -2,7 +2,7 @@ import { InputError } from '../platform/errors.js';
 import { writeWhole } from '../platform/files.js';
 import { displayName, type Line, readLines } from '../platform/lines.js';
 import { keyOfTokens } from '../text/normal-form.js';
-import { formatConll, parseConll } from './conll.js';
+import { conllParser, formatConll } from './conll.js';
 import { formatJsonl, parseJsonl } from './jsonl.js';
 import type { Sentence, TaggedSentence } from './sentence.js';
 import { TAG_FIX } from './tags.js';
@@ -10,22 +10,43 @@ import { TAG_FIX } from './tags.js';
 export const FORMATTERS = { conll: formatConll, jsonl: formatJsonl };
 export type CorpusFormat = keyof typeof FORMATTERS;
 
-/** Reads CoNLL or JSON Lines, whichever the file holds. */
-export async function readCorpus(file: string): Promise<Sentence[]> {
-  const lines: Line[] = [];
-  for await (const batch of readLines(file)) for (const line of batch) lines.push(line);
+/** A file that is streamed shows its layout in this many lines. */
+const SAMPLE_LINES = 10_000;
+
+function parserFor(sample: readonly Line[], file: string): (lines: readonly Line[]) => Sentence[] {
   const name = displayName(file);
-  const first = lines.find(({ text }) => text.trim())?.text ?? '';
+  const first = sample.find(({ text }) => text.trim())?.text ?? '';
   const isJson = /\.(?:jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"[^"]+"\s*:/.test(first);
-  const sentences = isJson ? parseJsonl(lines, name) : parseConll(lines, name);
+  return isJson ? (lines) => parseJsonl(lines, name) : conllParser(sample, name);
+}
+
+/** The sentences of CoNLL or JSON Lines, whichever the file holds, some at a time. */
+export async function* streamCorpus(file: string, linesAtOnce = SAMPLE_LINES): AsyncGenerator<Sentence[]> {
+  let parse: ReturnType<typeof parserFor> | undefined;
+  let [lines, sentences] = [[] as Line[], [] as Sentence[]];
+  for await (const batch of readLines(file)) {
+    for (const line of batch) lines.push(line);
+    if (lines.length < linesAtOnce) continue;
+    sentences = sentences.concat((parse ??= parserFor(lines, file))(lines));
+    lines = [];
+    // The last may have rows yet to come.
+    yield sentences.splice(0, sentences.length - 1);
+  }
+  sentences = sentences.concat((parse ?? parserFor(lines, file))(lines));
   if (sentences.length === 0) {
     throw new InputError({
-      file: name,
+      file: displayName(file),
       cause: 'the file is empty: it has no sentences',
       fix: 'give a CoNLL or JSON Lines corpus',
     });
   }
-  return sentences;
+  yield sentences;
+}
+
+export async function readCorpus(file: string): Promise<Sentence[]> {
+  const parts: Sentence[][] = [];
+  for await (const part of streamCorpus(file, Infinity)) parts.push(part);
+  return parts.flat();
 }
 
 export function requireTags(sentences: Sentence[], file: string): TaggedSentence[] {

@@ -1,11 +1,11 @@
-import { range, sum } from '../platform/collections.js';
+import { sum } from '../platform/collections.js';
 import type { EncoderConfig } from './encoder-config.js';
 import type { EncoderInput } from './encoder.js';
 import type { SubWordTokenizer } from './sub-words.js';
 import { type Window, windowsOf } from './windows.js';
 
 /** Models record this; raise it with any change to what the network is shown. */
-export const FEATURE_VERSION = 1;
+export const FEATURE_VERSION = 2;
 
 /** One window of one sentence: what the network reads at a time. */
 export interface Passage extends Window {
@@ -16,10 +16,9 @@ export interface Passage extends Window {
   length: number;
 }
 
+/** Its wanted places are the words' first sub-words. */
 export interface Batch extends EncoderInput {
   passages: readonly Passage[];
-  /** [words * batch], word by word: where each word's first sub-word is in `rows`. Padding points at the opening id. */
-  wordStarts: number[];
 }
 
 export async function passagesOf(
@@ -56,34 +55,27 @@ export function batchOf(
   { opening, closing }: SubWordTokenizer,
   vocabulary: ReadonlyMap<number, number>,
 ): Batch {
-  const lengths = passages.map(({ length }) => length);
-  const length = Math.max(...lengths);
-  const rows = new Int32Array(passages.length * length);
-  const starts = passages.map(({ words }, index) => {
-    rows.set(
-      [opening, ...words.flat(), closing].map((id) => vocabulary.get(id)!),
-      index * length,
-    );
-    let next = 1;
-    return words.map((ids) => (next += ids.length) - ids.length);
-  });
-  const wordStarts = range(Math.max(...starts.map((own) => own.length))).flatMap((word) =>
-    starts.map((own, index) => index * length + (own[word] ?? 0)),
-  );
-  return { passages, rows, lengths, length, wordStarts };
+  const ids = passages.flatMap(({ words }) => [opening, ...words.flat(), closing]);
+  return {
+    passages,
+    rows: Int32Array.from(ids, (id) => vocabulary.get(id)!),
+    lengths: passages.map(({ length }) => length),
+    wanted: passages.map(({ words }) => {
+      let next = 1;
+      return words.map((own) => (next += own.length) - own.length);
+    }),
+  };
 }
 
-/** For each word, the indexes of its tags in `bioTagSet`'s order. */
+/** For each word, the indexes of its features. The first are the tags, in `bioTagSet`'s order. */
 export type WordFeatures = readonly (readonly number[])[];
 
-/** Spreads each passage's word features over its sub-words: a word's later ones are inside what its first one begins. */
-export function subWordFeatures({ passages, length }: Batch, features: readonly WordFeatures[]): (readonly number[])[] {
-  return passages.flatMap(({ words }, index) => {
-    const own = words.flatMap((ids, word) => {
-      const first = features[index]![word]!;
-      const later = [...new Set(first.map((tag) => tag + (tag % 2)))];
-      return ids.map((_, place) => (place === 0 ? first : later));
-    });
-    return range(length).map((place) => own[place - 1] ?? [0]);
+/** Spreads a passage's word features over its sub-words: a word's later ones are inside what its first one begins. */
+export function subWordFeatures({ words }: Passage, features: WordFeatures): WordFeatures {
+  const own = words.flatMap((ids, word) => {
+    const first = features[word]!;
+    const later = [...new Set(first.map((tag) => tag + (tag % 2)))];
+    return ids.map((_, place) => (place === 0 ? first : later));
   });
+  return [[0], ...own, [0]];
 }

@@ -1,62 +1,99 @@
 import { readTrainingCorpus, requireSize } from '../corpus/files.js';
-import { sourcesOf } from '../corpus/provenance.js';
-import { labelsOf } from '../corpus/sentence.js';
+import type { Fold } from '../corpus/held-out.js';
+import { originalsOf, sourcesOf } from '../corpus/provenance.js';
+import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
+import type { Matcher } from '../gazetteer/matcher.js';
 import { type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
-import { InputError } from '../platform/errors.js';
+import { Failure, InputError, messageOf } from '../platform/errors.js';
 import { hashFile } from '../platform/files.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
-import { type ModelCard, writeCard } from './card.js';
+import { keyOfTokens } from '../text/normal-form.js';
+import { FEATURE_VERSION } from './batch.js';
+import { type EnsembleCard, type ModelCard, type TrainingRecord, writeCard } from './card.js';
 import { encoderIdentity, fetchEncoder } from './hub.js';
-import type { TrainingSettings } from './settings.js';
+import { IMPLIED_SETTINGS, MEMORY_FIX, type TrainingSettings } from './settings.js';
 
 export interface ModelRequest {
   train: string;
-  gazetteer: Artifact<GazetteerSummary>;
+  /** The default is the gazetteer's. */
+  lang?: string;
+  /** A baseline needs none. */
+  gazetteer: Artifact<GazetteerSummary> | undefined;
   settings: TrainingSettings;
   seed: number;
+  fold?: Fold | undefined;
 }
 
-export type ModelSummary = Pick<ModelCard, 'sources' | 'settings' | 'training'>;
+export interface ModelSummary extends Pick<ModelCard, 'sources' | 'settings' | 'training'> {
+  /** `trainings` is by method and then by fold. */
+  ensemble?: Pick<EnsembleCard, 'methods' | 'fittedOn'> & { trainings: TrainingRecord[][] };
+}
+
+function checkFit(sentences: readonly TaggedSentence[], { train: file, gazetteer, fold }: ModelRequest): void {
+  const [labels, listed] = [labelsOf(sentences), Object.keys(gazetteer?.summary.labels ?? {})];
+  if (gazetteer && !labels.some((label) => listed.includes(label))) {
+    const cause = `the corpus's labels (${labels.join(', ')}) are not the gazetteer's (${listed.join(', ')})`;
+    throw new InputError({
+      file,
+      cause,
+      fix: 'build the gazetteer from this corpus, or name its lists after these labels',
+    });
+  }
+  const distinct = new Set(originalsOf(sentences).map(({ tokens }) => keyOfTokens(tokens))).size;
+  if (fold && fold.count > distinct)
+    throw new InputError({
+      file,
+      cause: `${distinct} different sentences cannot make ${fold.count} folds`,
+      fix: 'ask for fewer',
+    });
+}
+
+/** TensorFlow throws plain errors, on either device. */
+function explainMemory(error: unknown): never {
+  if (!/\bOOM\b|RESOURCE_EXHAUSTED|out of memory|allocation failed/i.test(messageOf(error))) throw error;
+  throw new Failure({
+    cause: `memory ran out in training (${messageOf(error).trim().split('\n').at(-1)})`,
+    fix: MEMORY_FIX,
+  });
+}
 
 /** Trains a model, or goes on from where the same request was interrupted. */
-export async function buildModel(
-  context: StepContext,
-  { train, gazetteer, settings, seed }: ModelRequest,
-): Promise<Artifact<ModelSummary>> {
-  const { home, onProgress } = context;
+export async function buildModel(context: StepContext, request: ModelRequest): Promise<Artifact<ModelSummary>> {
+  const [{ home, onProgress }, { train, seed, fold, lang = request.gazetteer!.summary.lang }] = [context, request];
+  const settings = { ...IMPLIED_SETTINGS, ...request.settings };
+  const gazetteer = settings.strategy === 'baseline' ? undefined : request.gazetteer;
   const inputs = {
+    lang,
     train: await hashFile(train),
-    gazetteer: gazetteer.id,
+    gazetteer: gazetteer?.id,
     settings: { ...settings, encoder: await encoderIdentity(settings.encoder) },
     seed,
+    fold,
   };
-  return produce(context, { kind: 'model', version: 2, inputs }, async (folder, scratch) => {
+  return produce(context, { kind: 'model', version: 3, inputs }, async (folder, scratch) => {
     const sentences = requireSize(await readTrainingCorpus(train), train);
-    const [labels, listed] = [labelsOf(sentences), Object.keys(gazetteer.summary.labels)];
-    if (!labels.some((label) => listed.includes(label))) {
-      const cause = `the corpus's labels (${labels.join(', ')}) are not the gazetteer's (${listed.join(', ')})`;
-      throw new InputError({
-        file: train,
-        cause,
-        fix: 'build the gazetteer from this corpus, or name its lists after these labels',
-      });
-    }
+    checkFit(sentences, { ...request, gazetteer });
     const encoderFolder = await fetchEncoder(settings.encoder, onProgress);
     await ensureTensorflowRuntime(onProgress);
-    const { trainGain } = await import('./training.js');
-    const trained = await withGazetteer(gazetteer.path, ({ matchAsIfUnseen: match }) =>
-      trainGain({ sentences, match, encoderFolder, settings, seed, folder, scratch, onProgress }),
-    );
+    const { trainNetwork } = await import('./training.js');
+    const trainWith = (match: Matcher): ReturnType<typeof trainNetwork> =>
+      trainNetwork({ sentences, fold, match, encoderFolder, settings, seed, folder, scratch, onProgress }).catch(
+        explainMemory,
+      );
+    const trained = await (gazetteer
+      ? withGazetteer(gazetteer.path, (own) => trainWith(settings.hideMatches ? own.matchAsIfUnseen : own.match))
+      : trainWith(() => []));
     const sources = sourcesOf(sentences);
     await writeCard(folder, {
-      lang: gazetteer.summary.lang,
-      gazetteer: { version: gazetteer.id, home },
+      lang,
+      gazetteer: gazetteer ? { version: gazetteer.id, home } : null,
       sources,
-      settings,
+      features: FEATURE_VERSION,
       seed,
+      fold,
       ...trained,
     });
-    return { sources, settings, training: trained.training };
+    return { sources, settings: trained.settings, training: trained.training };
   });
 }

@@ -5,8 +5,9 @@ import { checkFormat } from '../platform/errors.js';
 import type { Evaluation } from './card.js';
 import type { Parameters } from './parameters.js';
 import { Safetensors, writeSafetensors } from './safetensors.js';
+import type { Stage } from './schedule.js';
 
-const FORMAT = '1';
+const FORMAT = '2';
 const LEAST_INTERVAL_MS = 45_000;
 /** Saving may take one part in this many of the time. */
 const COST_RATIO = 30;
@@ -15,8 +16,7 @@ const COST_RATIO = 30;
 export interface Position {
   done: number;
   seconds: number;
-  /** The losses since the last evaluation. */
-  losses: number[];
+  losses: Record<Stage, number[]>;
   evaluations: Evaluation[];
 }
 
@@ -32,7 +32,8 @@ export class Checkpoints {
   async resume(): Promise<Position> {
     // A process that was killed as it saved leaves a large file behind.
     for (const name of await readdir(this.folder)) if (name.endsWith('.partial')) await rm(join(this.folder, name));
-    if (!existsSync(this.fileOf('latest'))) return { done: 0, seconds: 0, losses: [], evaluations: [] };
+    if (!existsSync(this.fileOf('latest')))
+      return { done: 0, seconds: 0, losses: { adaptation: [], integration: [] }, evaluations: [] };
     return JSON.parse(this.load('latest', this.parameters.state).position!) as Position;
   }
 
@@ -50,11 +51,11 @@ export class Checkpoints {
   }
 
   keepAsBest(): Promise<void> {
-    return writeSafetensors(this.fileOf('best'), this.parameters.weights, { format: FORMAT });
+    return writeSafetensors(this.fileOf('best'), this.parameters.learning, { format: FORMAT });
   }
 
   restoreBest(): void {
-    this.load('best', this.parameters.weights);
+    this.load('best', this.parameters.learning);
   }
 
   private fileOf(name: string): string {

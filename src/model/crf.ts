@@ -1,16 +1,7 @@
-import { range } from '../platform/collections.js';
+import { offsetsOf, range } from '../platform/collections.js';
 import { type Chain, isInside, mayFollow } from './decoding.js';
-import type { Shapes } from './encoder-weights.js';
-import type { Weights } from './layers.js';
+import { takeRows, type Weights } from './layers.js';
 import { type Tensor, tf } from './tensorflow.js';
-
-export function crfShapes(tags: number): Shapes {
-  return [
-    ['crf.start', [tags]],
-    ['crf.end', [tags]],
-    ['crf.transitions', [tags, tags]],
-  ];
-}
 
 export function chainOf(weights: Weights): Chain {
   return {
@@ -20,13 +11,15 @@ export function chainOf(weights: Weights): Chain {
   };
 }
 
-/**
- * The mean negative log-likelihood of the gold paths among all valid BIO paths.
- * `emissions` is [words * batch, tags], word by word, and padded to the longest path.
- */
-export function crfLoss(emissions: Tensor, gold: readonly number[][], weights: Weights): Tensor {
-  const [batch, tags] = [gold.length, emissions.shape[1]!];
-  const words = emissions.shape[0] / batch;
+/** The summed negative log-likelihood of the gold paths among all valid BIO paths. `logits` has a row for each word. */
+export function crfLoss(logits: Tensor, gold: readonly number[][], weights: Weights): Tensor {
+  const [batch, tags, lengths] = [gold.length, logits.shape[1]!, gold.map((path) => path.length)];
+  const [words, starts] = [Math.max(...lengths), offsetsOf(lengths)];
+  // Word by word, and padded to the longest path.
+  const emissions = takeRows(
+    logits,
+    range(words).flatMap((word) => starts.map((start, index) => start + Math.min(word, lengths[index]! - 1))),
+  );
   const column = (test: (path: number[], word: number) => boolean): Tensor =>
     tf.tensor(
       range(words).flatMap((word) => gold.map((path) => Number(test(path, word)))),
@@ -62,9 +55,10 @@ export function crfLoss(emissions: Tensor, gold: readonly number[][], weights: W
   const allowed = tf.tensor(range(tags).map((before) => range(tags).map((tag) => Number(mayFollow(before, tag)))));
   const moves = tf.mul(tf.exp(weights('crf.transitions')), allowed);
   let reach = tf.tensor(range(tags).map((tag) => Number(!isInside(tag))));
+  const ones = tf.fill([tags, 1], 1);
   const totals = tf.unstack(tf.reshape(tf.exp(scores), [words, batch, tags])).map((probabilities) => {
     const mass = tf.mul(probabilities, reach);
-    const total = tf.sum(mass, 1, true);
+    const total = tf.matMul(mass, ones);
     reach = tf.matMul(tf.div(mass, total), moves);
     return total;
   });
@@ -74,5 +68,5 @@ export function crfLoss(emissions: Tensor, gold: readonly number[][], weights: W
       column((path, word) => word < path.length),
     ),
   );
-  return tf.div(tf.sub(logPartition, goldScore), batch);
+  return tf.sub(logPartition, goldScore);
 }

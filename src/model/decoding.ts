@@ -1,11 +1,18 @@
-import { range } from '../platform/collections.js';
+import { memoized, range } from '../platform/collections.js';
+import type { Head } from './settings.js';
 
 /** Tags are numbered as `bioTagSet` orders them: O is 0, each B- is odd, and its I- comes next. */
 export const isInside = (tag: number): boolean => tag > 0 && tag % 2 === 0;
 
+/** From 1, with 0 for O. */
+export const labelOf = (tag: number): number => (tag + 1) >> 1;
+
 export function mayFollow(before: number, tag: number): boolean {
   return !isInside(tag) || before === tag || before === tag - 1;
 }
+
+/** A score for each word and each output of a head. */
+export type Logits = readonly ArrayLike<number>[];
 
 /** A CRF's scores. `transitions` is [before][after]. */
 export interface Chain {
@@ -14,75 +21,100 @@ export interface Chain {
   transitions: number[][];
 }
 
-type Combine = (scores: number[]) => number;
+const flatChain = memoized((tags: number): Chain => {
+  const zeros = range(tags).map(() => 0);
+  return { start: zeros, end: zeros, transitions: zeros.map(() => zeros) };
+});
 
-const highest: Combine = (scores) => Math.max(...scores);
+function logSumExp(scores: Float64Array): number {
+  let [top, total] = [-Infinity, 0];
+  for (const score of scores) if (score > top) top = score;
+  // What lies 30 below the top is lost in rounding.
+  for (const score of scores) if (score > top - 30) total += Math.exp(score - top);
+  return top + Math.log(total);
+}
 
-const logSumExp: Combine = (scores) => {
-  const top = highest(scores);
-  return top === -Infinity ? top : top + Math.log(scores.reduce((total, score) => total + Math.exp(score - top), 0));
-};
-
-/** The best valid BIO path through a sentence's [word][tag] scores, and the probability of any span on it. */
+/** The best valid BIO path through a sentence's [word][tag] scores, and the probability of any span. */
 export class Decoding {
   readonly path: number[] = [];
-  private readonly moves: number[][];
-  private readonly forward: number[][];
-  private readonly backward: number[][];
+  private readonly tags: number;
+  private sums?: { forward: Float64Array[]; backward: Float64Array[]; total: number };
 
+  /** `closings` is [word][label]: what a path gains if a mention with that label ends at that word. */
   constructor(
-    private readonly emissions: readonly number[][],
-    private readonly chain: Chain,
+    private readonly emissions: Logits,
+    private readonly chain: Chain = flatChain(emissions[0]!.length),
+    private readonly closings?: Logits,
   ) {
-    this.moves = chain.transitions.map((row, before) =>
-      row.map((score, tag) => (mayFollow(before, tag) ? score : -Infinity)),
-    );
-    const best = this.sweepForward(highest);
+    this.tags = chain.start.length;
+    const best = this.sweepForward((scores) => scores.reduce((top, score) => Math.max(top, score)));
     for (let word = emissions.length - 1; word >= 0; word--) {
-      const next = this.path[word + 1];
-      const scores = best[word]!.map(
-        (score, tag) => score + (next === undefined ? chain.end[tag]! : this.moves[tag]![next]!),
-      );
-      this.path[word] = scores.indexOf(highest(scores));
-    }
-    this.forward = this.sweepForward(logSumExp);
-    this.backward = [];
-    for (let word = emissions.length - 1; word >= 0; word--) {
-      this.backward[word] = range(chain.end.length).map((tag) => this.onward(word, tag));
+      const scores = best[word]!.map((score, tag) => score + this.move(word, tag, this.path[word + 1]));
+      this.path[word] = scores.indexOf(Math.max(...scores));
     }
   }
 
-  /** The probability that exactly these words are one entity with the label that the path gives them. */
-  probability(start: number, end: number): number {
-    let score = this.forward[start]![this.path[start]!]!;
+  /** The probability that exactly these words are one mention, which opens with the tag `opening`. */
+  probability(start: number, end: number, opening: number): number {
+    const { forward, backward, total } = (this.sums ??= this.sumPaths());
+    let [score, tag] = [forward[start]![opening]!, opening];
     for (let word = start + 1; word < end; word++) {
-      score += this.moves[this.path[word - 1]!]![this.path[word]!]! + this.emissions[word]![this.path[word]!]!;
+      score += this.move(word - 1, tag, opening + 1) + this.emissions[word]![opening + 1]!;
+      tag = opening + 1;
     }
-    score += this.onward(end - 1, this.path[end - 1]!, this.path[start]! + 1);
-    return Math.min(1, Math.exp(score - logSumExp(this.forward[0]!.map((own, tag) => own + this.backward[0]![tag]!))));
+    return Math.min(1, Math.exp(score + this.onward(backward, end - 1, tag, opening + 1) - total));
   }
 
-  private sweepForward(combine: Combine): number[][] {
-    const rows: number[][] = [];
-    for (const scores of this.emissions) {
-      const before = rows.at(-1);
-      const arrive = (tag: number): number => {
-        if (before) return combine(before.map((score, from) => score + this.moves[from]![tag]!));
-        return isInside(tag) ? -Infinity : this.chain.start[tag]!;
-      };
-      rows.push(scores.map((score, tag) => score + arrive(tag)));
-    }
+  /** The score of leaving `tag` at `word` for the tag `next`, or for the sentence's end. */
+  private move(word: number, tag: number, next?: number): number {
+    if (next !== undefined && isInside(next))
+      return mayFollow(tag, next) ? this.chain.transitions[tag]![next]! : -Infinity;
+    const step = next === undefined ? this.chain.end[tag]! : this.chain.transitions[tag]![next]!;
+    return this.closings ? step + this.closings[word]![labelOf(tag)]! : step;
+  }
+
+  private sweepForward(combine: (scores: Float64Array) => number): Float64Array[] {
+    const [rows, ways] = [[] as Float64Array[], new Float64Array(this.tags)];
+    this.emissions.forEach((scores, word) => {
+      const row = (rows[word] = Float64Array.from(scores));
+      for (let tag = 0; tag < this.tags; tag++) {
+        if (word === 0) {
+          row[tag]! += isInside(tag) ? -Infinity : this.chain.start[tag]!;
+          continue;
+        }
+        for (let from = 0; from < this.tags; from++)
+          ways[from] = rows[word - 1]![from]! + this.move(word - 1, from, tag);
+        row[tag]! += combine(ways);
+      }
+    });
     return rows;
   }
 
+  private sumPaths(): NonNullable<Decoding['sums']> {
+    const [forward, backward] = [this.sweepForward(logSumExp), [] as Float64Array[]];
+    for (let word = this.emissions.length - 1; word >= 0; word--)
+      backward[word] = new Float64Array(this.tags).map((_, tag) => this.onward(backward, word, tag));
+    return { forward, backward, total: logSumExp(forward[0]!.map((score, tag) => score + backward[0]![tag]!)) };
+  }
+
   /** The log of the summed scores of all ways on from `tag` at `word`, but for those that go to `barred` next. */
-  private onward(word: number, tag: number, barred?: number): number {
+  private onward(backward: readonly Float64Array[], word: number, tag: number, barred?: number): number {
     const next = this.emissions[word + 1];
-    if (!next) return this.chain.end[tag]!;
+    if (!next) return this.move(word, tag);
     return logSumExp(
-      next.map((score, to) =>
-        to === barred ? -Infinity : this.moves[tag]![to]! + score + this.backward[word + 1]![to]!,
-      ),
+      backward[word + 1]!.map((rest, to) => (to === barred ? -Infinity : this.move(word, tag, to) + next[to]! + rest)),
     );
   }
+}
+
+/** Every head gives the likeliest of the taggings that are valid. Only a CRF has a `chain`. */
+export function decode(head: Head, logits: Logits, chain?: Chain): Decoding {
+  if (head !== 'span') return new Decoding(logits, chain);
+  // A row holds the starts' scores and then the ends', each led by that of no label.
+  const labels = logits[0]!.length / 2;
+  return new Decoding(
+    logits.map((row) => range(2 * labels - 1).map((tag) => (tag % 2 === 1 ? row[labelOf(tag)]! - row[0]! : 0))),
+    undefined,
+    logits.map((row) => range(labels).map((label) => row[labels + label]! - row[labels]!)),
+  );
 }

@@ -1,15 +1,33 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { isGenerated } from '../corpus/provenance.js';
-import { sameExtent, type Span } from '../corpus/tags.js';
-import { featuresOf } from '../gazetteer/matcher.js';
+import { sameExtent } from '../corpus/tags.js';
+import { featuresOf, type How, type Match } from '../gazetteer/matcher.js';
 import { getOrCreate, mean } from '../platform/collections.js';
 import type { Random } from '../platform/random.js';
 import type { WordFeatures } from './batch.js';
 
-/** Matches with a label that the model lacks are left out. */
-export function wordFeatures(matches: readonly Span[], length: number, tags: readonly string[]): WordFeatures {
+/** Matches found in these ways are less sure than the others, and are marked as such. */
+const MARKED: readonly How[] = ['inflection', 'sound'];
+
+/** The tags, and then B- and I- of each label again for each mark. */
+export const featureCount = (tags: number): number => tags + MARKED.length * (tags - 1);
+
+/** A tag is marked where no unmarked match gives it too. Matches with a label that the model lacks are left out. */
+export function wordFeatures(matches: readonly Match[], length: number, tags: readonly string[]): WordFeatures {
+  const found = (own: readonly Match[]): number[][] =>
+    featuresOf(own, length).map((active) => active.map((tag) => tags.indexOf(tag)));
   const known = matches.filter(({ label }) => tags.includes(`B-${label}`));
-  return featuresOf(known, length).map((own) => own.map((tag) => tags.indexOf(tag)));
+  const [all, unmarked] = [found(known), known.filter(({ how }) => !MARKED.includes(how))];
+  if (unmarked.length === known.length) return all;
+  const [sure, marked] = [found(unmarked), MARKED.map((mark) => found(known.filter(({ how }) => how === mark)))];
+  return all.map((own, word) => [
+    ...own,
+    ...marked.flatMap((words, mark) =>
+      words[word]!.filter((tag) => tag > 0 && !sure[word]!.includes(tag)).map(
+        (tag) => tag + (mark + 1) * (tags.length - 1),
+      ),
+    ),
+  ]);
 }
 
 /**
@@ -18,8 +36,8 @@ export function wordFeatures(matches: readonly Span[], length: number, tags: rea
  */
 export function matchThinner(
   sentences: readonly Sentence[],
-  matches: readonly Span[][],
-): (sentence: number, random: Random) => Span[] {
+  matches: readonly Match[][],
+): (sentence: number, random: Random) => Match[] {
   const [real, generated] = [new Map<string, number[]>(), new Map<string, number[]>()];
   sentences.forEach((sentence, index) => {
     for (const mention of mentionsOf(sentence)) {

@@ -1,4 +1,4 @@
-import { attribute, differentiable, FLOATS, rawOp, type Tensor, tf } from './tensorflow.js';
+import { attribute, constant, differentiable, FLOATS, rawOp, type Tensor, tf } from './tensorflow.js';
 
 /** Looks a weight up by its name. */
 export type Weights = (name: string) => Tensor;
@@ -32,7 +32,7 @@ export function layerNorm(x: Tensor, weights: Weights, name: string, epsilon: nu
   const rowMeans = (matrix: Tensor): Tensor => tf.mean(matrix, 1, true);
   return differentiable([x, gain, bias], () => {
     const centred = tf.sub(x, rowMeans(x));
-    const inverseDeviation = tf.rsqrt(tf.add(rowMeans(tf.square(centred)), epsilon));
+    const inverseDeviation = tf.rsqrt(tf.add(rowMeans(tf.square(centred)), constant(epsilon)));
     const normal = tf.mul(centred, inverseDeviation);
     return {
       value: rawOp('BiasAdd', [tf.mul(normal, gain), bias]),
@@ -50,32 +50,37 @@ export function layerNorm(x: Tensor, weights: Weights, name: string, epsilon: nu
 /** x Φ(x), with the exact normal distribution function, as BERT has it. */
 export function gelu(x: Tensor): Tensor {
   return differentiable([x], () => {
-    const scaled = tf.mul(x, Math.SQRT1_2);
-    const cumulative = tf.add(tf.mul(tf.erf(scaled), 0.5), 0.5);
+    const scaled = tf.mul(x, constant(Math.SQRT1_2));
+    const cumulative = tf.add(tf.mul(tf.erf(scaled), constant(0.5)), constant(0.5));
     return {
       value: tf.mul(x, cumulative),
       saved: [scaled, cumulative],
       gradients(dy, [scaled, cumulative]) {
-        const density = tf.exp(tf.sub(-Math.log(Math.PI) / 2, tf.square(scaled)));
+        const density = tf.exp(tf.sub(constant(-Math.log(Math.PI) / 2), tf.square(scaled)));
         return [tf.mul(dy, tf.add(cumulative, tf.mul(scaled, density)))];
       },
     };
   });
 }
 
+export const indexesOf = (rows: ArrayLike<number>): Tensor => tf.tensor1d(Int32Array.from(rows), 'int32');
+
+const GATHER = [attribute.floats('Tparams'), attribute.integers('Tindices'), attribute.integers('Taxis')];
+
+/** Not taped. `tf.gather` would read the indexes back from a GPU to check them. */
+export function gather(matrix: Tensor, indexes: Tensor): Tensor {
+  return rawOp('GatherV2', [matrix, indexes, tf.scalar(0, 'int32')], GATHER);
+}
+
 /** The given rows of a matrix. A row may be taken more than once. */
 export function takeRows(matrix: Tensor, rows: ArrayLike<number>): Tensor {
   const count = matrix.shape[0];
   return differentiable([matrix], () => {
-    const indices = tf.tensor1d(Int32Array.from(rows), 'int32');
+    const indexes = indexesOf(rows);
     return {
-      value: rawOp(
-        'GatherV2',
-        [matrix, indices, tf.scalar(0, 'int32')],
-        [attribute.floats('Tparams'), attribute.integers('Tindices'), attribute.integers('Taxis')],
-      ),
-      saved: [indices],
-      gradients: (dy, [indices]) => [tf.unsortedSegmentSum(dy, indices as never, count)],
+      value: gather(matrix, indexes),
+      saved: [indexes],
+      gradients: (dy, [indexes]) => [tf.unsortedSegmentSum(dy, indexes as never, count)],
     };
   });
 }
@@ -94,7 +99,7 @@ export function seededDropout(rate: number, seed: number): Dropout {
         [tf.tensor1d(x.shape, 'int32'), tf.tensor1d([seed, calls++], 'int32')],
         attributes,
       );
-      const mask = tf.mul(tf.floor(tf.add(uniform, 1 - rate)), 1 / (1 - rate));
+      const mask = tf.mul(tf.floor(tf.add(uniform, constant(1 - rate))), constant(1 / (1 - rate)));
       return { value: tf.mul(x, mask), saved: [mask], gradients: (dy, [mask]) => [tf.mul(dy, mask)] };
     });
 }

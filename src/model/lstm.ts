@@ -25,7 +25,7 @@ export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
   function backward(dy: Tensor, recurrent: Tensor, hiddenBefore: Tensor, states: Tensor[]): Tensor[] {
     const outputGradients = tf.unstack(dy);
     const gateGradients = new Array<Tensor>(length);
-    let dHidden = tf.zeros(stateShape);
+    let dHidden = tf.fill(stateShape, 0);
     let dCell = dHidden;
     for (let time = length - 1; time >= 0; time--) {
       const [input, forget, candidate, output, cellBefore, squashed] = states.slice(
@@ -51,11 +51,13 @@ export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
   }
 
   return differentiable([projected, recurrent], () => {
-    const hiddens = [tf.zeros(stateShape)];
+    const hiddens = [tf.fill(stateShape, 0)];
     const states: Tensor[] = [];
     let cell = hiddens[0]!;
+    // A product with a transposed matrix takes twice as long at this size.
+    const transposed = tf.transpose(recurrent, [0, 2, 1]);
     for (const inputs of tf.unstack(projected)) {
-      const gates = tf.split(tf.add(inputs, tf.matMul(hiddens.at(-1)!, recurrent, false, true)), 4, 2);
+      const gates = tf.split(tf.add(inputs, tf.matMul(hiddens.at(-1)!, transposed)), 4, 2);
       const [input, forget, candidate, output] = gates.map((gate, index) =>
         index === 2 ? tf.tanh(gate) : tf.sigmoid(gate),
       ) as StepState;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { memoized } from '../platform/collections.js';
 import type { Weights } from './layers.js';
 import type { StoredTensor } from './safetensors.js';
 import { attribute, FLOATS, rawEffect, rawOp, type Tensor, tf } from './tensorflow.js';
@@ -34,7 +35,7 @@ class Variable implements StoredTensor {
     tf.tidy(() =>
       rawEffect(
         'AssignVariableOp',
-        [this.handle, values ? tf.tensor(values, this.shape) : tf.zeros(this.shape)],
+        [this.handle, values ? tf.tensor(values, this.shape) : tf.fill(this.shape, 0)],
         [DTYPE],
       ),
     );
@@ -47,6 +48,8 @@ class Variable implements StoredTensor {
   }
 }
 
+export type Loss = (weights: Weights) => Tensor;
+
 export interface Update {
   /** From 1, within this stage. */
   step: number;
@@ -57,14 +60,17 @@ export interface Update {
 /** The weights in training, with AdamW's state. */
 export class Parameters {
   readonly weights = new Map<string, Variable>();
-  /** The weights and their moments: all that a checkpoint needs. */
+  /** The weights that learn, and their moments: all that a checkpoint needs. */
   readonly state = new Map<string, Variable>();
+  readonly learning = new Map<string, Variable>();
 
-  constructor(initial: ReadonlyMap<string, StoredTensor>) {
+  constructor(initial: ReadonlyMap<string, StoredTensor>, learns: (name: string) => boolean = () => true) {
     for (const [name, tensor] of initial) {
       const weight = new Variable(tensor.shape);
       weight.assign(tensor.values());
       this.weights.set(name, weight);
+      if (!learns(name)) continue;
+      this.learning.set(name, weight);
       this.state.set(name, weight);
       for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, new Variable(tensor.shape));
     }
@@ -78,45 +84,48 @@ export class Parameters {
   /** For use inside `tf.tidy`. */
   readonly read: Weights = (name) => this.weights.get(name)!.read();
 
-  /** Takes one AdamW step on the named weights, and returns the loss before it. */
-  descend(
-    names: readonly string[],
-    loss: (weights: Weights) => Tensor,
-    { step, learningRate, weightDecay }: Update,
-  ): Tensor {
-    return tf.tidy(() => {
-      const { value, grads } = tf.tidy(() =>
-        tf.valueAndGrads((...tensors: Tensor[]) => {
+  /** The sum of the losses, and its gradient by each named weight. Only one loss's activations are held at a time. */
+  gradients(names: readonly string[], losses: readonly Loss[]): { value: Tensor; grads: Tensor[] } {
+    const sums: Tensor[] = [];
+    for (const loss of losses) {
+      const own = tf.tidy(() => {
+        const { value, grads } = tf.valueAndGrads((...tensors: Tensor[]) => {
           const taped = new Map(names.map((name, index) => [name, tensors[index]!]));
           return loss((name) => taped.get(name) ?? this.read(name));
-        })(names.map(this.read)),
-      );
-      const [power1, power2, ...constants] = [BETA_1 ** step, BETA_2 ** step, BETA_1, BETA_2, EPSILON].map((number) =>
-        tf.scalar(number),
-      );
-      names.forEach((name, index) =>
-        tf.tidy(() => {
-          const [weight, rate] = [this.weights.get(name)!, learningRate(name)];
-          if (weightDecay > 0 && name.endsWith('.weight') && !name.includes('LayerNorm')) {
-            rawEffect(
-              'AssignVariableOp',
-              [weight.handle, tf.tidy(() => tf.mul(weight.read(), 1 - rate * weightDecay))],
-              [DTYPE],
-            );
-          }
-          const moments = MOMENTS.map((moment) => this.state.get(`${moment}.${name}`)!.handle);
-          rawEffect(
-            'ResourceApplyAdam',
-            [weight.handle, ...moments, power1!, power2!, tf.scalar(rate), ...constants, grads[index]!],
-            [FLOATS],
+        })(names.map(this.read));
+        return [value, ...grads];
+      });
+      own.forEach((tensor, index) => {
+        const before = sums[index];
+        sums[index] = before ? tf.add(before, tensor) : tensor;
+        if (before) tf.dispose([before, tensor]);
+      });
+    }
+    return { value: sums[0]!, grads: sums.slice(1) };
+  }
+
+  /** Takes one AdamW step on the named weights, and returns the loss before it. */
+  descend(names: readonly string[], losses: readonly Loss[], { step, learningRate, weightDecay }: Update): Tensor {
+    return tf.tidy(() => {
+      const { value, grads } = this.gradients(names, losses);
+      const scalar = memoized((number: number) => tf.scalar(number));
+      names.forEach((name, index) => {
+        const [weight, rate] = [this.weights.get(name)!, learningRate(name)];
+        if (weightDecay > 0 && name.endsWith('.weight') && !name.includes('LayerNorm')) {
+          const kept = scalar(1 - rate * weightDecay);
+          tf.tidy(() =>
+            rawEffect('AssignVariableOp', [weight.handle, tf.tidy(() => tf.mul(weight.read(), kept))], [DTYPE]),
           );
-        }),
-      );
+        }
+        const moments = MOMENTS.map((moment) => this.state.get(`${moment}.${name}`)!.handle);
+        const numbers = [BETA_1 ** step, BETA_2 ** step, rate, BETA_1, BETA_2, EPSILON].map((number) => scalar(number));
+        rawEffect('ResourceApplyAdam', [weight.handle, ...moments, ...numbers, grads[index]!], [FLOATS]);
+      });
       return value;
     });
   }
 
   dispose(): void {
-    for (const variable of this.state.values()) variable.dispose();
+    for (const variable of new Map([...this.weights, ...this.state]).values()) variable.dispose();
   }
 }

@@ -1,17 +1,9 @@
-import type { Batch, Passage, WordFeatures } from './batch.js';
-import { chainOf } from './crf.js';
-import { Decoding } from './decoding.js';
-import type { EncoderConfig } from './encoder-config.js';
-import { noDropout, type Weights } from './layers.js';
-import { Network } from './network.js';
-import { tf } from './tensorflow.js';
+import type { Passage, WordFeatures } from './batch.js';
+import { type Tensor, tf } from './tensorflow.js';
 
 const SUB_WORDS_PER_BATCH = 1024;
 
-/** Called inside `tf.tidy`, so it may make tensors. */
-export type Prepare = (passages: readonly Passage[]) => { batch: Batch; weights: Weights };
-
-/** Passages of like length together, since padding costs as much as text. */
+/** Passages of like length together, since attention and the BiLSTM pad them. */
 export function groupByLength(passages: readonly Passage[]): Passage[][] {
   const groups: Passage[][] = [];
   for (const passage of [...passages].sort((a, b) => a.length - b.length)) {
@@ -22,29 +14,28 @@ export function groupByLength(passages: readonly Passage[]): Passage[][] {
   return groups;
 }
 
-/** Decodes each sentence whole, from the scores of its windows. One with no words has no decoding. */
+/** Each passage's part of its sentence's features. */
+export function featuresIn(passages: readonly Passage[], features: readonly WordFeatures[]): WordFeatures[] {
+  return passages.map(({ sentence, start, end }) => features[sentence]!.slice(start, end));
+}
+
+/** For each sentence and word, the row that `compute` gives it in the window that owns it. */
 export function predict(
   passages: readonly Passage[],
-  features: readonly WordFeatures[],
-  config: EncoderConfig,
-  prepare: Prepare,
-): (Decoding | undefined)[] {
-  const emissions = features.map((): number[][] => []);
-  let chain: ReturnType<typeof chainOf> | undefined;
+  sentences: number,
+  compute: (group: readonly Passage[]) => Tensor,
+): Float32Array[][] {
+  const rows = Array.from({ length: sentences }, (): Float32Array[] => []);
   for (const group of groupByLength(passages)) {
-    const scores = tf.tidy(() => {
-      const { batch, weights } = prepare(group);
-      chain ??= chainOf(weights);
-      return new Network(batch, config, weights, noDropout).emissions(
-        group.map(({ sentence, start, end }) => features[sentence]!.slice(start, end)),
-      );
-    });
-    const rows = scores.arraySync() as number[][];
+    const scores = tf.tidy(() => compute(group));
+    const [values, width] = [scores.dataSync<'float32'>(), scores.shape[1]!];
     scores.dispose();
-    group.forEach(({ sentence, start, ownStart, ownEnd }, place) => {
+    let first = 0;
+    for (const { sentence, start, end, ownStart, ownEnd } of group) {
       for (let word = ownStart; word < ownEnd; word++)
-        emissions[sentence]![word] = rows[(word - start) * group.length + place]!;
-    });
+        rows[sentence]![word] = values.subarray((first + word - start) * width, (first + word - start + 1) * width);
+      first += end - start;
+    }
   }
-  return emissions.map((own) => (own.length > 0 ? new Decoding(own, chain!) : undefined));
+  return rows;
 }

@@ -31,7 +31,10 @@ export class Schedule {
   ) {
     const { batchSize, adaptationEpochs, maxAdaptationSteps, epochs, maxSteps } = settings;
     this.stepsPerEpoch = Math.ceil(passages.length / batchSize);
-    this.adaptationSteps = Math.min(adaptationEpochs * this.stepsPerEpoch, maxAdaptationSteps ?? Infinity);
+    this.adaptationSteps =
+      settings.strategy === 'gain'
+        ? Math.min(adaptationEpochs * this.stepsPerEpoch, maxAdaptationSteps ?? Infinity)
+        : 0;
     this.integrationSteps = Math.min(epochs * this.stepsPerEpoch, maxSteps ?? Infinity);
     this.batchesOf = memoized((epoch) => {
       const random = seededRandom(seed, 'batches', epoch);

@@ -1,15 +1,16 @@
 import { join } from 'node:path';
 import { readTaggedCorpus, writeCorpus } from '../corpus/files.js';
 import { isGenerated } from '../corpus/provenance.js';
-import { mentionKeys } from '../corpus/sentence.js';
+import { mentionKeys, type Sentence } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
 import { lookUpTagger } from '../evaluate/look-up.js';
 import { type Breakdown, score, type Scores } from '../evaluate/score.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { chunks } from '../platform/collections.js';
 import { hashFile } from '../platform/files.js';
-import type { ModelSummary } from './build.js';
-import { withTagger } from './folder.js';
+import type { OnProgress } from '../platform/progress.js';
+import { withTagger } from './open.js';
+import type { Tagger, TagOptions } from './tagger.js';
 
 export const SENTENCES_AT_ONCE = 256;
 
@@ -17,40 +18,71 @@ export interface Scoring {
   scores: Scores;
   /** What a plain look-up of the training mentions gets. */
   lookUp: Breakdown;
+  /** What the model gets on the dev set with its gazetteer emptied, if it has one. */
+  withoutGazetteer?: Breakdown;
+}
+
+const breakdownOf = ({ micro, macro, mentionDetection, labels }: Scores): Breakdown => ({
+  micro,
+  macro,
+  mentionDetection,
+  labels,
+});
+
+export async function predictTags(
+  tagger: Tagger,
+  sentences: readonly Sentence[],
+  { task, onProgress, ...options }: TagOptions & { task: string; onProgress: OnProgress },
+): Promise<string[][]> {
+  const predicted: string[][] = [];
+  for (const part of chunks(sentences, SENTENCES_AT_ONCE)) {
+    onProgress({ task, done: predicted.length, total: sentences.length });
+    const spans = await tagger.tagTokens(
+      part.map(({ tokens }) => tokens),
+      options,
+    );
+    predicted.push(...spans.map((own, index) => tagsOf(own, part[index]!.tokens.length)));
+  }
+  return predicted;
 }
 
 /** Scores a model on each file, and keeps its predictions beside the scores. */
 export async function scoreModel(
   context: StepContext,
-  model: Artifact<ModelSummary>,
+  model: Pick<Artifact<unknown>, 'id' | 'path'>,
   train: string,
   files: readonly string[],
 ): Promise<Artifact<Scoring[]>> {
   const inputs = { model: model.id, files: await Promise.all([train, ...files].map(hashFile)) };
-  return produce(context, { kind: 'scores', version: 1, inputs }, async (folder) => {
+  return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
     const known = (await readTaggedCorpus(train)).filter((sentence) => !isGenerated(sentence));
     const [seen, lookUp] = [mentionKeys(known), lookUpTagger(known)];
     return withTagger(context, model.path, async (tagger) => {
       const scorings: Scoring[] = [];
       for (const file of files) {
         const gold = await readTaggedCorpus(file);
-        const predicted: string[][] = [];
-        for (const part of chunks(gold, SENTENCES_AT_ONCE)) {
-          context.onProgress({ task: `scoring on ${file}`, done: predicted.length, total: gold.length });
-          const spans = await tagger.tagTokens(part.map(({ tokens }) => tokens));
-          predicted.push(...spans.map((own, index) => tagsOf(own, part[index]!.tokens.length)));
-        }
+        const progress = { task: `scoring on ${file}`, onProgress: context.onProgress };
+        const predicted = await predictTags(tagger, gold, progress);
         const name = scorings.length === 0 ? 'dev.conll' : `test-${scorings.length}.conll`;
         await writeCorpus(
           join(folder, name),
           gold.map((sentence, index) => ({ ...sentence, tags: predicted[index]! })),
           'conll',
         );
-        const { micro, macro, mentionDetection, labels } = score(
-          gold,
-          gold.map(({ tokens }) => lookUp(tokens)),
-        );
-        scorings.push({ scores: score(gold, predicted, { seen }), lookUp: { micro, macro, mentionDetection, labels } });
+        const emptied =
+          scorings.length === 0 && tagger.card.gazetteer
+            ? await predictTags(tagger, gold, { ...progress, task: 'scoring with no gazetteer', match: () => [] })
+            : undefined;
+        scorings.push({
+          scores: score(gold, predicted, { seen }),
+          lookUp: breakdownOf(
+            score(
+              gold,
+              gold.map(({ tokens }) => lookUp(tokens)),
+            ),
+          ),
+          ...(emptied && { withoutGazetteer: breakdownOf(score(gold, emptied)) }),
+        });
       }
       return scorings;
     });

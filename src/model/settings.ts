@@ -3,7 +3,16 @@ import { z } from 'zod';
 const count = z.int().positive();
 const rate = z.number().positive().max(1);
 
+/** The GAIN paper's strategies A, B and C. */
+export const STRATEGIES = ['baseline', 'integration', 'gain'] as const;
+export const HEADS = ['softmax', 'crf', 'span'] as const;
+export const FUSIONS = ['concat', 'weighted'] as const;
+export type Head = (typeof HEADS)[number];
+
 const completeSettings = z.strictObject({
+  strategy: z.enum(STRATEGIES),
+  head: z.enum(HEADS),
+  fusion: z.enum(FUSIONS),
   /** A name on the model hub, or a folder. */
   encoder: z.string().min(1),
   /** Use only this many of the encoder's layers, from the bottom. */
@@ -16,29 +25,80 @@ const completeSettings = z.strictObject({
   epochs: count,
   maxSteps: count.nullable(),
   batchSize: count,
-  encoderLearningRate: rate,
-  gazetteerLearningRate: rate,
-  crfLearningRate: rate,
+  /** A batch is read this many sentences at a time, and their gradients are summed. */
+  microBatchSize: count.nullable(),
+  /** These three and `alpha` follow the paper's Table 3 where they are null. */
+  encoderLearningRate: rate.nullable(),
+  gazetteerLearningRate: rate.nullable(),
+  crfLearningRate: rate.nullable(),
   /** The share of steps over which learning rates rise. They then fall to zero. */
   warmUp: z.number().min(0).max(1),
   weightDecay: z.number().min(0).max(1),
   dropout: z.number().min(0).lt(1),
   /** The weight of the adaptation loss in the second stage. */
-  alpha: z.number().nonnegative(),
+  alpha: z.number().nonnegative().nullable(),
+  /** The weight, within the adaptation loss, of a term that ties it to the gold tags. The paper has none. */
+  anchor: z.number().nonnegative(),
+  /** Whether training sees only as many matches as new text will have. */
+  hideMatches: z.boolean(),
   /** In sub-words. A longer sentence is read in overlapping windows. */
   windowLength: z.int().min(16),
 });
 
 export type TrainingSettings = z.infer<typeof completeSettings>;
 
+/** What decides a network's weights and their shapes. */
+export type Method = Pick<TrainingSettings, 'strategy' | 'head' | 'fusion'>;
+
+type ByTable = 'encoderLearningRate' | 'gazetteerLearningRate' | 'crfLearningRate' | 'alpha';
+export type ResolvedSettings = TrainingSettings & Record<ByTable, number>;
+
+/** Fills in what Table 3 sets by the encoder's size and by the head. */
+export function resolveSettings(settings: TrainingSettings, encoderLayers: number): ResolvedSettings {
+  const [encoder, gazetteer, crf] = encoderLayers > 12 ? [2e-5, 2e-4, 2e-3] : [1e-5, 1e-4, 1e-3];
+  return {
+    ...settings,
+    encoderLearningRate: settings.encoderLearningRate ?? encoder,
+    gazetteerLearningRate: settings.gazetteerLearningRate ?? gazetteer,
+    crfLearningRate: settings.crfLearningRate ?? crf,
+    alpha: settings.alpha ?? (settings.head === 'crf' ? 100 : 5),
+  };
+}
+
+/** What a model or a running build has, if it was stored without these settings. */
+export const IMPLIED_SETTINGS = {
+  strategy: 'gain',
+  head: 'crf',
+  fusion: 'concat',
+  microBatchSize: null,
+  anchor: 0,
+  hideMatches: true,
+} as const;
+
+export const MEMORY_FIX =
+  'lower training.microBatchSize, which changes no result but by rounding and dropout, or use a smaller encoder';
+
 /** What `wikigain.yaml` may say under `training`. The preset supplies the rest. */
 export const trainingSchema = completeSettings.partial();
+
+const some = <Schema extends z.ZodType>(item: Schema): z.ZodOptional<z.ZodArray<Schema>> =>
+  z.array(item).min(1).optional();
+
+/** A build trains every encoder with every head and every fusion, on each fold. */
+export const ensembleSchema = z.strictObject({
+  folds: count.optional(),
+  encoders: some(z.string().min(1)),
+  heads: some(z.enum(HEADS)),
+  fusions: some(z.enum(FUSIONS)),
+});
+export type EnsembleSettings = z.infer<typeof ensembleSchema>;
 
 export const PRESET_NAMES = ['quick', 'paper'] as const;
 export type PresetName = (typeof PRESET_NAMES)[number];
 
 export const PRESETS: Record<PresetName, TrainingSettings> = {
   quick: {
+    ...IMPLIED_SETTINGS,
     encoder: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
     encoderLayers: 9,
     frozenLayers: 2,
@@ -58,6 +118,7 @@ export const PRESETS: Record<PresetName, TrainingSettings> = {
   },
   // Table 3 of the GAIN paper.
   paper: {
+    ...IMPLIED_SETTINGS,
     encoder: 'FacebookAI/xlm-roberta-large',
     encoderLayers: null,
     frozenLayers: null,
@@ -66,13 +127,29 @@ export const PRESETS: Record<PresetName, TrainingSettings> = {
     epochs: 20,
     maxSteps: null,
     batchSize: 32,
-    encoderLearningRate: 2e-5,
-    gazetteerLearningRate: 2e-4,
-    crfLearningRate: 2e-3,
+    microBatchSize: 16,
+    encoderLearningRate: null,
+    gazetteerLearningRate: null,
+    crfLearningRate: null,
     warmUp: 0.01,
     weightDecay: 0.01,
     dropout: 0.1,
-    alpha: 100,
+    alpha: null,
     windowLength: 256,
   },
 };
+
+/** The paper's Table 4. */
+const MONOLINGUAL: Record<string, string> = {
+  en: 'studio-ousia/luke-large',
+  fa: 'HooshvareLab/bert-fa-base-uncased',
+  ko: 'klue/roberta-large',
+  tr: 'dbmdz/bert-base-turkish-cased',
+  zh: 'hfl/chinese-roberta-wwm-ext-large',
+};
+
+export function presetEnsemble(preset: PresetName, lang: string): EnsembleSettings {
+  if (preset === 'quick') return {};
+  const encoders = [PRESETS.paper.encoder, ...(Object.hasOwn(MONOLINGUAL, lang) ? [MONOLINGUAL[lang]!] : [])];
+  return { folds: 5, encoders, heads: [...HEADS], fusions: [...FUSIONS] };
+}

@@ -1,19 +1,18 @@
 import { bioTagSet, sameExtent, type Span, spansOf } from '../corpus/tags.js';
 import type { Matcher } from '../gazetteer/matcher.js';
+import { mean, sum } from '../platform/collections.js';
 import { keyOfTokens } from '../text/normal-form.js';
 import { spell, tokenize, trimPunctuation } from '../text/tokens.js';
-import { batchOf, passagesOf, vocabularyOf } from './batch.js';
-import { type ModelCard, readCard } from './card.js';
-import { type EncoderConfig, readEncoderConfig } from './encoder-config.js';
-import { WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
+import type { WordFeatures } from './batch.js';
+import { calibrated } from './calibration.js';
+import { type Card, isEnsemble, type Member, membersOf, readCard } from './card.js';
+import { decode } from './decoding.js';
 import { wordFeatures } from './features.js';
-import { gainShapes } from './network.js';
-import { predict } from './prediction.js';
-import { loadTokenizer, type SubWordTokenizer } from './sub-words.js';
-import { type Tensor, tf } from './tensorflow.js';
+import { MemberPool } from './member-pool.js';
+import { averageLogits, vote } from './voting.js';
 
 export interface ScoredSpan extends Span {
-  /** The CRF's probability of this span with this label. */
+  /** The chance that this span with this label is right, as fitted on held-out sentences. */
   score: number;
   /** The Wikidata items that the gazetteer lists under its name and label. */
   ids: string[];
@@ -24,53 +23,64 @@ export interface Entity extends ScoredSpan {
   text: string;
 }
 
-/** A trained model, with the gazetteer that it reads. */
+export interface TagOptions {
+  /** In place of the tagger's gazetteer. */
+  match?: Matcher;
+  /** Whether the folds of Softmax and Span vote too, as those of a CRF always do. */
+  foldsVote?: boolean;
+}
+
+/** What a method makes of one sentence. */
+interface Opinion {
+  path: number[];
+  chanceOf(span: Span): number;
+}
+
+/** A trained model or an ensemble, with the gazetteer that it reads. */
 export class Tagger {
   private readonly tags: string[];
-  private readonly tensors = new Map<string, Tensor>();
 
   private constructor(
-    readonly card: ModelCard,
-    private readonly config: EncoderConfig,
-    private readonly tokenizer: SubWordTokenizer,
-    private readonly file: WeightsFile,
+    readonly card: Card,
+    private readonly methods: readonly { members: Member[]; weight: number }[],
+    private readonly pool: MemberPool,
     private readonly match: Matcher,
   ) {
     this.tags = bioTagSet(card.labels);
-    for (const [name, stored] of [...file.encoder(), ...file.tensors(gainShapes(this.tags.length, config.width))]) {
-      // Word embeddings stay on disk, and each batch reads the rows that it needs.
-      if (name !== WORD_EMBEDDINGS) this.tensors.set(name, tf.tensor(stored.values(), stored.shape));
-    }
   }
 
-  static async load(folder: string, match: Matcher): Promise<Tagger> {
-    const [card, config] = [readCard(folder), readEncoderConfig(folder)];
-    return new Tagger(card, config, await loadTokenizer(folder), new WeightsFile(folder, config), match);
+  /** `room` is how many bytes of weights may stay loaded. */
+  static async load(folder: string, match: Matcher, room?: number): Promise<Tagger> {
+    const card = readCard(folder);
+    const methods = membersOf(folder)
+      .map((members, index) => ({ members, weight: isEnsemble(card) ? card.methods[index]!.weight : 1 }))
+      .filter(({ weight }) => weight > 0);
+    const members = methods.flatMap((method) => method.members);
+    return new Tagger(card, methods, await MemberPool.open(members, room), match);
   }
 
-  async tagTokens(sentences: readonly (readonly string[])[]): Promise<ScoredSpan[][]> {
-    const { card, config, tokenizer, tags } = this;
-    const spelled = sentences.map((tokens) => tokens.map((token) => spell(token, card.style)));
-    const matches = spelled.map((tokens) => this.match(tokens));
-    const features = matches.map((own, index) => wordFeatures(own, spelled[index]!.length, tags));
-    const passages = await passagesOf(spelled, tokenizer, config, card.settings.windowLength);
+  async tagTokens(
+    sentences: readonly (readonly string[])[],
+    { match = this.match, foldsVote = false }: TagOptions = {},
+  ): Promise<ScoredSpan[][]> {
+    const { card, tags, methods } = this;
+    const matches = sentences.map((tokens) => match(tokens.map((token) => spell(token, card.style))));
+    const features = matches.map((own, index) => wordFeatures(own, sentences[index]!.length, tags));
+    const voices: ((sentence: number) => Opinion)[] = [];
+    for (const { members } of methods) voices.push(await this.consult(members, sentences, features, foldsVote));
 
-    const decodings = predict(passages, features, config, (group) => {
-      const vocabulary = vocabularyOf(group, tokenizer);
-      const rows = this.file.wordEmbeddings([...vocabulary.keys()]);
-      const table = tf.tensor(rows.values(), rows.shape);
-      return {
-        batch: batchOf(group, tokenizer, vocabulary),
-        weights: (name) => (name === WORD_EMBEDDINGS ? table : this.tensors.get(name)!),
-      };
-    });
-    return decodings.map((decoding, index) =>
-      spansOf(decoding?.path.map((tag) => tags[tag]!) ?? []).map((span) => ({
+    const weights = methods.map(({ weight }) => weight);
+    return sentences.map((tokens, index) => {
+      if (tokens.length === 0) return [];
+      const opinions = voices.map((voice) => voice(index));
+      const paths = opinions.map(({ path }) => path);
+      const path = paths.length === 1 ? paths[0]! : vote(paths, tags.length, weights);
+      return spansOf(path.map((tag) => tags[tag]!)).map((span) => ({
         ...span,
-        score: decoding!.probability(span.start, span.end),
-        ids: matches[index]!.find((match) => match.label === span.label && sameExtent(match, span))?.ids ?? [],
-      })),
-    );
+        score: sum(opinions.map((opinion, method) => weights[method]! * opinion.chanceOf(span))) / sum(weights),
+        ids: matches[index]!.find((own) => own.label === span.label && sameExtent(own, span))?.ids ?? [],
+      }));
+    });
   }
 
   /** Cuts and spells raw text as the training corpus did. */
@@ -90,7 +100,38 @@ export class Tagger {
   }
 
   dispose(): void {
-    tf.dispose([...this.tensors.values()]);
-    this.file.close();
+    this.pool.dispose();
+  }
+
+  /** Runs one method's folds, and joins them as the paper's section 5.2 does. */
+  private async consult(
+    members: readonly Member[],
+    sentences: readonly (readonly string[])[],
+    features: readonly WordFeatures[],
+    foldsVote: boolean,
+  ): Promise<(sentence: number) => Opinion> {
+    const { head } = members[0]!.card.settings;
+    const readings: Awaited<ReturnType<MemberPool['read']>>[] = [];
+    for (const member of members) readings.push(await this.pool.read(member, sentences, features));
+    return (index) => {
+      const decodings = readings.map(({ logits, chain }) => decode(head, logits[index]!, chain));
+      const paths = decodings.map(({ path }) => path);
+      const join = (): number[] =>
+        head === 'crf' || foldsVote
+          ? vote(paths, this.tags.length)
+          : decode(head, averageLogits(readings.map(({ logits }) => logits[index]!))).path;
+      return {
+        path: paths.length === 1 ? paths[0]! : join(),
+        chanceOf: ({ start, end, label }) =>
+          mean(
+            decodings.map((decoding, fold) =>
+              calibrated(
+                members[fold]!.card.calibration,
+                decoding.probability(start, end, this.tags.indexOf(`B-${label}`)),
+              ),
+            ),
+          ),
+      };
+    };
   }
 }

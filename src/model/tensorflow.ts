@@ -24,6 +24,8 @@ Object.assign(require('node:util') as object, {
   isArray: Array.isArray,
 });
 process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
+// oneDNN's matrix products are up to a quarter faster, and TensorFlow turns them on only for some Intel processors.
+if (process.arch === 'x64') process.env.TF_ENABLE_ONEDNN_OPTS ??= '1';
 const runtime = await ensureTensorflowRuntime(ignoreProgress);
 Object.assign(process.env, runtime.environment);
 
@@ -46,6 +48,14 @@ export const attribute = {
 };
 
 export const FLOATS = attribute.floats('T');
+
+const constants = new Map<number, Tensor>();
+
+/** A number that is sent to the device once, and kept for good. */
+export function constant(value: number): Tensor {
+  if (!constants.has(value)) constants.set(value, tf.keep(tf.scalar(value)));
+  return constants.get(value)!;
+}
 
 /** Runs one of TensorFlow's own ops. It is not taped, so a gradient can pass it only inside `differentiable`. */
 export function rawOp(op: string, inputs: Tensor[], attributes: Attribute[] = [FLOATS]): Tensor {

@@ -1,24 +1,26 @@
 import type { TaggedSentence } from '../corpus/sentence.js';
-import { type Span, spansOf, tagsOf } from '../corpus/tags.js';
-import { score } from '../evaluate/score.js';
-import { Failure } from '../platform/errors.js';
+import { spansOf, tagsOf } from '../corpus/tags.js';
+import type { Match } from '../gazetteer/matcher.js';
+import { chunks, sum } from '../platform/collections.js';
 import { type Random, seededRandom } from '../platform/random.js';
-import type { Batch, Passage, WordFeatures } from './batch.js';
+import type { Batch, Passage } from './batch.js';
+import { chainOf } from './crf.js';
+import { decode, type Decoding } from './decoding.js';
 import type { EncoderConfig } from './encoder-config.js';
 import { wordFeatures } from './features.js';
-import { seededDropout, type Weights } from './layers.js';
-import { Network } from './network.js';
-import type { Parameters } from './parameters.js';
-import { predict } from './prediction.js';
+import { noDropout, seededDropout } from './layers.js';
+import { type Lesson, Network } from './network.js';
+import type { Loss, Parameters } from './parameters.js';
+import { featuresIn, predict } from './prediction.js';
 import type { Step } from './schedule.js';
-import type { TrainingSettings } from './settings.js';
-import { tf } from './tensorflow.js';
+import type { ResolvedSettings, TrainingSettings } from './settings.js';
+import { type Tensor, tf } from './tensorflow.js';
 
 /** The sentences of one split, ready for the network. */
 export interface Split {
   sentences: TaggedSentence[];
   passages: Passage[];
-  matchesOf(sentence: number, random: Random): Span[];
+  matchesOf(sentence: number, random: Random): Match[];
 }
 
 export interface Course {
@@ -26,7 +28,7 @@ export interface Course {
   heldOut: Split;
   tags: string[];
   config: EncoderConfig;
-  settings: TrainingSettings;
+  settings: ResolvedSettings;
   seed: number;
   toBatch(passages: readonly Passage[]): Batch;
 }
@@ -34,73 +36,77 @@ export interface Course {
 /** The weights that the first stage trains. It leaves the encoder as it was. */
 const ADAPTED = /^(?:gazetteer|adaptation)\./;
 
-function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
+export function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
   if (frozenLayers === null) return false;
   return name.startsWith('embeddings.') || Number(/^encoder\.layer\.(\d+)/.exec(name)?.[1]) < frozenLayers;
 }
 
-function learningRateOf(name: string, settings: TrainingSettings): number {
-  if (name.startsWith('crf.')) return settings.crfLearningRate;
+function learningRateOf(name: string, settings: ResolvedSettings): number {
+  // Each of these is a score in itself, and has further to move than one weight among many.
+  if (/^(?:crf|fusion)\./.test(name)) return settings.crfLearningRate;
   return /^(?:embeddings|encoder)\./.test(name) ? settings.encoderLearningRate : settings.gazetteerLearningRate;
 }
 
-/** Takes one step of either stage, and returns its loss. */
+/** Read by spans, so that any scheme becomes BIO, and a window that opens inside a mention opens with B-. */
+export function pathOf(written: readonly string[], tags: readonly string[]): number[] {
+  return tagsOf(spansOf(written), written.length).map((tag) => tags.indexOf(tag));
+}
+
+/** Takes one step of either stage. Its loss stays on the device. */
 export function takeStep(
   { train, tags, config, settings, seed, toBatch }: Course,
   parameters: Parameters,
   step: Step,
-): number {
+): Tensor {
   const random = seededRandom(seed, step.stage, step.number);
   const dropout = seededDropout(settings.dropout, Math.floor(random() * 2 ** 31));
-  const batch = toBatch(step.passages);
-  const network = (weights: Weights): Network => new Network(batch, config, weights, dropout);
-  // Read by spans, so that any scheme becomes BIO, and a window that opens inside a mention opens with B-.
-  const gold = step.passages.map(({ sentence, start, end }) =>
-    tagsOf(spansOf(train.sentences[sentence]!.tags.slice(start, end)), end - start).map((tag) => tags.indexOf(tag)),
-  );
-  const matches = step.passages.map(({ sentence, start, end }): WordFeatures =>
-    wordFeatures(train.matchesOf(sentence, random), train.sentences[sentence]!.tokens.length, tags).slice(start, end),
-  );
+  const adapting = step.stage === 'adaptation';
+  const totals = { sentences: step.passages.length, words: sum(step.passages.map(({ words }) => words.length)) };
 
-  const names = [...parameters.weights.keys()].filter((name) => !isFrozen(name, settings));
-  const update = {
+  const losses = chunks(step.passages, settings.microBatchSize ?? settings.batchSize).map((passages): Loss => {
+    const lesson: Lesson = {
+      ...settings,
+      totals,
+      gold: passages.map(({ sentence, start, end }) => pathOf(train.sentences[sentence]!.tags.slice(start, end), tags)),
+      matches: passages.map(({ sentence, start, end }) =>
+        wordFeatures(train.matchesOf(sentence, random), train.sentences[sentence]!.tokens.length, tags).slice(
+          start,
+          end,
+        ),
+      ),
+    };
+    return (weights) => {
+      const network = new Network(settings, toBatch(passages), config, weights, dropout);
+      return adapting ? network.adaptationLoss(lesson) : network.integrationLoss(lesson);
+    };
+  });
+  const names = [...parameters.learning.keys()].filter((name) => !adapting || ADAPTED.test(name));
+  return parameters.descend(names, losses, {
     step: step.number,
     weightDecay: settings.weightDecay,
-    learningRate: (name: string) => step.rateFactor * learningRateOf(name, settings),
-  };
-  const loss = tf.tidy(() => {
-    if (step.stage === 'integration') {
-      return parameters
-        .descend(names, (weights) => network(weights).integrationLoss(matches, gold, settings.alpha), update)
-        .dataSync()[0]!;
-    }
-    const semantics = tf.tidy(() => network(parameters.read).semantics());
-    const adapted = names.filter((name) => ADAPTED.test(name));
-    return parameters
-      .descend(adapted, (weights) => network(weights).adaptationLoss(semantics, gold), update)
-      .dataSync()[0]!;
-  });
-  if (Number.isFinite(loss)) return loss;
-  throw new Failure({
-    cause: `the loss is not a number at ${step.stage} step ${step.number}`,
-    fix: 'lower the learning rates under "training" in wikigain.yaml',
+    learningRate: (name) => step.rateFactor * learningRateOf(name, settings),
   });
 }
 
-export function heldOutF1({ heldOut, tags, config, toBatch }: Course, parameters: Parameters): number {
-  const features = heldOut.sentences.map(({ tokens }, index) =>
+/** Decodes the first `count` held-out sentences. */
+export function decodeHeldOut(
+  { heldOut, tags, config, settings, toBatch }: Course,
+  parameters: Parameters,
+  count: number,
+): Decoding[] {
+  const features = heldOut.sentences.slice(0, count).map(({ tokens }, index) =>
     wordFeatures(
       heldOut.matchesOf(index, () => 0),
       tokens.length,
       tags,
     ),
   );
-  const decodings = predict(heldOut.passages, features, config, (passages) => ({
-    batch: toBatch(passages),
-    weights: parameters.read,
-  }));
-  return score(
-    heldOut.sentences,
-    decodings.map((decoding) => decoding!.path.map((tag) => tags[tag]!)),
-  ).macro.f1;
+  const logits = predict(
+    heldOut.passages.filter(({ sentence }) => sentence < count),
+    features.length,
+    (group) =>
+      new Network(settings, toBatch(group), config, parameters.read, noDropout).logits(featuresIn(group, features)),
+  );
+  const chain = settings.head === 'crf' ? tf.tidy(() => ({ ...chainOf(parameters.read) })) : undefined;
+  return logits.map((own) => decode(settings.head, own, chain));
 }

@@ -1,99 +1,89 @@
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
-import { holdOut } from '../corpus/held-out.js';
+import { type Fold, holdOut, holdOutFold, type Parts } from '../corpus/held-out.js';
 import { originalsOf } from '../corpus/provenance.js';
-import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
+import { labelsOf, mentionsOf, type TaggedSentence } from '../corpus/sentence.js';
 import { styleOf } from '../corpus/style.js';
-import { bioTagSet } from '../corpus/tags.js';
+import { bioTagSet, sameExtent, spansOf } from '../corpus/tags.js';
 import type { Matcher } from '../gazetteer/matcher.js';
-import { mean } from '../platform/collections.js';
-import { readJson, writeJson, writeWhole } from '../platform/files.js';
+import { chunks, mean } from '../platform/collections.js';
+import { hashValue, readJson, writeJson, writeWhole } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { spell } from '../text/tokens.js';
 import { batchOf, passagesOf, vocabularyOf } from './batch.js';
-import type { Evaluation, ModelCard } from './card.js';
-import { Checkpoints, type Position } from './checkpoint.js';
+import { type Calibration, fitCalibration } from './calibration.js';
+import type { ModelCard } from './card.js';
 import { CONFIG_FILE, readEncoderConfig } from './encoder-config.js';
 import { WEIGHTS_FILE, WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
-import { matchThinner } from './features.js';
-import { gainShapes, initialWeights } from './network.js';
+import { featureCount, matchThinner } from './features.js';
+import { writeOutOfFold } from './out-of-fold.js';
 import { Parameters } from './parameters.js';
 import { type StoredTensor, writeSafetensors } from './safetensors.js';
 import { Schedule } from './schedule.js';
-import type { TrainingSettings } from './settings.js';
+import { resolveSettings, type TrainingSettings } from './settings.js';
+import { addedShapes, initialWeights, LAMBDA } from './shapes.js';
 import { loadTokenizer, TOKENIZER_FILE, tokenizerDefinition } from './sub-words.js';
 import { DEVICE } from './tensorflow.js';
-import { type Course, heldOutF1, type Split, takeStep } from './trainer.js';
+import { type Course, decodeHeldOut, isFrozen, pathOf, type Split } from './trainer.js';
+import { bestOf, MOST_JUDGED, runSchedule } from './training-loop.js';
 
 const HELD_OUT_SHARE = 0.05;
-const MOST_HELD_OUT = 800;
-/** Training is judged after each epoch, but at least this many times. */
-const LEAST_EVALUATIONS = 6;
+const MOST_OUT_OF_FOLD = 4000;
+/** Not the run's own, so that all models of one corpus hold the same sentences out, and can be weighed on them. */
+const SPLIT_SEED = 0;
+const CURVE_POINTS = 60;
 
 export interface TrainingJob {
   sentences: readonly TaggedSentence[];
+  fold?: Fold | undefined;
   match: Matcher;
   encoderFolder: string;
   settings: TrainingSettings;
   seed: number;
-  /** Receives the weights, the encoder's configuration and the tokenizer. */
+  /** Receives all of a model's files but its card. */
   folder: string;
   /** Holds checkpoints. A job that finds its own there goes on from them. */
   scratch: string;
   onProgress: OnProgress;
 }
 
-/** The later of two equal scores, since it has trained for longer. */
-function bestOf(evaluations: readonly Evaluation[]): Evaluation {
-  return evaluations.reduce((best, evaluation) => (evaluation.f1 >= best.f1 ? evaluation : best));
+function partsOf({ sentences, fold }: TrainingJob): Parts<TaggedSentence> {
+  const few = Math.min(MOST_JUDGED, Math.ceil(HELD_OUT_SHARE * originalsOf(sentences).length));
+  const { rest, heldOut } = fold ? holdOutFold(sentences, fold, SPLIT_SEED) : holdOut(sentences, few, SPLIT_SEED);
+  // By hash, so that the first of them are a fair sample of a file that is sorted by language or domain.
+  const ranked = heldOut.map((sentence) => ({ sentence, rank: hashValue(sentence.tokens) }));
+  ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1));
+  return { rest, heldOut: ranked.slice(0, MOST_OUT_OF_FOLD).map(({ sentence }) => sentence) };
 }
 
-async function runSchedule(
-  course: Course,
-  schedule: Schedule,
-  parameters: Parameters,
-  { scratch, onProgress }: TrainingJob,
-): Promise<Position> {
-  const checkpoints = new Checkpoints(scratch, parameters);
-  const position = await checkpoints.resume();
-  const interval = Math.min(schedule.stepsPerEpoch, Math.ceil(schedule.integrationSteps / LEAST_EVALUATIONS));
-  const started = performance.now() - 1000 * position.seconds;
+/** Stores the held-out sentences' tags, which weigh the model in an ensemble, and scales its scores by them. */
+async function judgeHeldOut(course: Course, parameters: Parameters, folder: string): Promise<Calibration> {
+  const { tags, heldOut } = course;
+  const judged = decodeHeldOut(course, parameters, Infinity).map((decoding, index) => ({
+    decoding,
+    sentence: heldOut.sentences[index]!,
+  }));
+  await writeOutOfFold(
+    folder,
+    Object.fromEntries(
+      judged.map(({ decoding, sentence }) => [
+        hashValue(sentence.tokens),
+        { gold: pathOf(sentence.tags, tags), predicted: decoding.path },
+      ]),
+    ),
+  );
+  return fitCalibration(
+    judged.flatMap(({ decoding, sentence }) =>
+      spansOf(decoding.path.map((tag) => tags[tag]!)).map((span) => ({
+        probability: decoding.probability(span.start, span.end, decoding.path[span.start]!),
+        isRight: mentionsOf(sentence).some((gold) => gold.label === span.label && sameExtent(gold, span)),
+      })),
+    ),
+  );
+}
 
-  while (position.done < schedule.steps) {
-    const step = schedule.after(position.done);
-    const adapting = step.stage === 'adaptation';
-    if (step.number === 1) {
-      parameters.resetMoments();
-      position.losses = [];
-    }
-    position.losses.push(takeStep(course, parameters, step));
-    position.done++;
-    const loss = mean(position.losses.slice(-50));
-
-    const judged = !adapting && (step.number % interval === 0 || position.done === schedule.steps);
-    if (judged) {
-      const evaluation = {
-        step: step.number,
-        loss: mean(position.losses.splice(0)),
-        f1: heldOutF1(course, parameters),
-      };
-      position.evaluations.push(evaluation);
-      if (bestOf(position.evaluations) === evaluation) await checkpoints.keepAsBest();
-    }
-    position.seconds = (performance.now() - started) / 1000;
-    if (judged || checkpoints.isDue) await checkpoints.save(position);
-
-    const f1 = position.evaluations.at(-1)?.f1;
-    onProgress({
-      task: `${adapting ? 'adapting the gazetteer network' : 'training'} on the ${DEVICE}`,
-      done: step.number,
-      total: adapting ? schedule.adaptationSteps : schedule.integrationSteps,
-      note: `loss ${loss.toFixed(2)}${f1 === undefined ? '' : `, held-out F1 ${f1.toFixed(3)}`}`,
-    });
-    await breathe();
-  }
-  checkpoints.restoreBest();
-  return position;
+/** The mean loss of each of a few equal stretches. */
+function curveOf(losses: readonly number[]): number[] {
+  return chunks(losses, Math.ceil(losses.length / CURVE_POINTS) || 1).map((own) => Number(mean(own).toPrecision(4)));
 }
 
 /** The whole embedding table, with the trained rows in their places, so that the model reads words that it never met. */
@@ -107,29 +97,28 @@ function withTrainedRows(whole: StoredTensor, trained: StoredTensor, ids: readon
   return { shape: whole.shape, values };
 }
 
-/** Trains GAIN's two stages, and keeps the weights that do best on a held-out part of the sentences. */
-export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labels' | 'style' | 'training'>> {
-  const { sentences, encoderFolder, settings, seed, folder } = job;
+/** Trains one model, and keeps the weights that do best on a held-out part of the sentences. */
+export async function trainNetwork(
+  job: TrainingJob,
+): Promise<Pick<ModelCard, 'labels' | 'style' | 'settings' | 'calibration' | 'training'>> {
+  const { sentences, encoderFolder, seed, folder } = job;
   job.onProgress({ task: 'preparing the training data' });
   const [config, tokenizer] = [readEncoderConfig(encoderFolder), await loadTokenizer(encoderFolder)];
+  const settings = resolveSettings(job.settings, config.layers);
   config.layers = Math.min(config.layers, settings.encoderLayers ?? Infinity);
   const originals = originalsOf(sentences);
   const [labels, style] = [labelsOf(sentences), styleOf(originals)];
 
-  const splitOf = async (own: TaggedSentence[]): Promise<Split> => ({
-    sentences: own,
-    passages: await passagesOf(
-      own.map(({ tokens }) => tokens.map((token) => spell(token, style))),
-      tokenizer,
-      config,
-      settings.windowLength,
-    ),
-    matchesOf: matchThinner(
-      own,
-      own.map(({ tokens }) => job.match(tokens)),
-    ),
-  });
-  const parts = holdOut(sentences, Math.min(MOST_HELD_OUT, Math.ceil(HELD_OUT_SHARE * originals.length)), seed);
+  const splitOf = async (own: TaggedSentence[]): Promise<Split> => {
+    const spelled = own.map(({ tokens }) => tokens.map((token) => spell(token, style)));
+    const matches = own.map(({ tokens }) => job.match(tokens));
+    return {
+      sentences: own,
+      passages: await passagesOf(spelled, tokenizer, config, settings.windowLength),
+      matchesOf: settings.hideMatches ? matchThinner(own, matches) : (index) => matches[index]!,
+    };
+  };
+  const parts = partsOf(job);
   const [train, heldOut] = [await splitOf(parts.rest), await splitOf(parts.heldOut)];
   const vocabulary = vocabularyOf([...train.passages, ...heldOut.passages], tokenizer);
   const course: Course = {
@@ -147,9 +136,18 @@ export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labe
   let parameters: Parameters | undefined;
   try {
     const [encoder, ids] = [pretrained.encoder(), [...vocabulary.keys()]];
-    const added = initialWeights(gainShapes(course.tags.length, config.width), seed);
-    parameters = new Parameters(new Map([...encoder, [WORD_EMBEDDINGS, pretrained.wordEmbeddings(ids)], ...added]));
-    const { evaluations, seconds } = await runSchedule(course, schedule, parameters, job);
+    const tags = course.tags.length;
+    const added = initialWeights(
+      addedShapes(settings, { tags, features: featureCount(tags), width: config.width }),
+      seed,
+    );
+    parameters = new Parameters(
+      new Map([...encoder, [WORD_EMBEDDINGS, pretrained.wordEmbeddings(ids)], ...added]),
+      (name) => !isFrozen(name, settings),
+    );
+    const { evaluations, losses, seconds } = await runSchedule(course, schedule, parameters, job);
+    const calibration = await judgeHeldOut(course, parameters, folder);
+    const lambdas = parameters.weights.get(LAMBDA)?.values();
 
     job.onProgress({ task: 'saving the model' });
     const table = withTrainedRows(encoder.get(WORD_EMBEDDINGS)!, parameters.weights.get(WORD_EMBEDDINGS)!, ids);
@@ -167,10 +165,14 @@ export async function trainGain(job: TrainingJob): Promise<Pick<ModelCard, 'labe
     return {
       labels,
       style,
+      settings,
+      calibration,
       training: {
         device: DEVICE,
         ...sizes,
         evaluations,
+        curves: { adaptation: curveOf(losses.adaptation), integration: curveOf(losses.integration) },
+        ...(lambdas && { lambda: mean([...lambdas].map((own) => 1 / (1 + Math.exp(-own)))) }),
         chosenStep: bestOf(evaluations).step,
         seconds: Math.round(seconds),
       },

@@ -17,6 +17,12 @@ export function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
 }
 
+/** Where each part starts, if parts of these lengths stand end to end. */
+export function offsetsOf(lengths: readonly number[]): number[] {
+  let next = 0;
+  return lengths.map((length) => (next += length) - length);
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return range(Math.ceil(items.length / size)).map((index) => items.slice(index * size, (index + 1) * size));
 }

@@ -7,8 +7,9 @@ import type { Findings } from './findings.js';
 import { coverageSection, gazetteerSection } from './gazetteer-sections.js';
 import { type Html, html } from './html.js';
 import { liveSection } from './live-section.js';
-import { scoresSection, trainingSection } from './model-sections.js';
+import { scoresSection } from './scores-section.js';
 import { STYLE } from './style.js';
+import { leaningSection, trainingSection } from './training-section.js';
 
 export interface ReportSummary {
   /** Within the artifact's folder. */
@@ -37,7 +38,8 @@ function page(findings: Findings): Html {
       <body>
         <h1>wikigain: ${gazetteer.summary.lang}</h1>
         ${headline(findings)} ${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
-        ${scores && scoresSection(files, scores.summary)} ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
+        ${scores && scoresSection(files, scores.summary)} ${model && scores && leaningSection(model.summary, scores.summary[0]!)}
+        ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
         ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}
       </body>
     </html>`;

@@ -23,6 +23,12 @@ th { color: var(--faint); font-weight: 600; }
 .bar { display: inline-block; width: 7rem; height: .6rem; margin-right: .6rem; background: var(--panel); }
 .bar span { display: block; height: 100%; background: var(--accent); }
 .share { display: inline-block; min-width: 6ch; }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(16rem, 1fr)); gap: 1rem; margin: .75rem 0; }
+figure { margin: 0; }
+figcaption { color: var(--faint); font-weight: 600; }
+svg text { font-size: 11px; fill: var(--faint); }
+svg line { stroke: var(--line); }
+polyline { fill: none; stroke: var(--accent); stroke-width: 1.75; stroke-linejoin: round; stroke-linecap: round; filter: hue-rotate(var(--turn)); }
 .sample { color: var(--ink); line-height: 1.9; }
 mark { padding: .1rem .3rem; border-radius: 4px; color: inherit; background: hsl(var(--hue) 70% 55% / .28); }
 mark small { margin-inline-start: .35rem; font-size: .7em; font-weight: 700; }

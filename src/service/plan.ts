@@ -3,22 +3,15 @@ import { z } from 'zod';
 import { type BuildPlan, type BuildRequest, type GazetteerPlan, STOPS } from '../../workflows/contract.js';
 import { mixShareOf } from '../augment/settings.js';
 import type { CorpusPart } from '../corpus/splits.js';
-import { checkEncoder } from '../model/hub.js';
-import { PRESET_NAMES, PRESETS, type TrainingSettings } from '../model/settings.js';
+import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
 import { checkLanguageOrTrack, isTrack, MULTI } from '../text/languages.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import type { LiveSettings } from '../wikidata/settings.js';
 import { augmentSettingsFor, otherLanguages } from './augment-plan.js';
-import {
-  findDev,
-  findDump,
-  findTrainingCorpus,
-  folderOrName,
-  lastingFile,
-  requireTrainingCorpus,
-} from './home-files.js';
+import { findDev, findDump, findTrainingCorpus, lastingFile, requireTrainingCorpus } from './home-files.js';
 import { readSettings, type Settings } from './settings.js';
+import { ensembleFor } from './training-plan.js';
 
 const path = z.string().min(1);
 const requestSchema: z.ZodType<BuildRequest> = z.strictObject({
@@ -29,30 +22,14 @@ const requestSchema: z.ZodType<BuildRequest> = z.strictObject({
   dump: path.optional(),
   preset: z.enum(PRESET_NAMES).optional(),
   encoder: path.optional(),
+  strategy: z.enum(STRATEGIES).optional(),
+  head: z.enum(HEADS).optional(),
+  fusion: z.enum(FUSIONS).optional(),
+  folds: z.int().positive().optional(),
   epochs: z.int().positive().optional(),
   seed: z.int().nonnegative().optional(),
   until: z.enum(STOPS).optional(),
 });
-
-/** The preset, under the settings, under the request. Epochs that are asked for are not cut short by the preset's cap. */
-export function trainingSettingsFor(
-  home: string,
-  settings: Settings,
-  request: Pick<BuildRequest, 'preset' | 'encoder' | 'epochs'>,
-): TrainingSettings {
-  const preset = PRESETS[request.preset ?? settings.preset];
-  const epochs = request.epochs ?? settings.training.epochs;
-  const named = request.encoder ?? settings.training.encoder ?? preset.encoder;
-  const encoder = folderOrName(home, named);
-  checkEncoder(encoder);
-  return {
-    ...preset,
-    ...(epochs && { maxSteps: null }),
-    ...settings.training,
-    epochs: epochs ?? preset.epochs,
-    encoder,
-  };
-}
 
 /** Undefined if a dump has filled the index with this language, and so Wikidata need not be asked. */
 function liveSettingsFor(home: string, lang: string, { wikidata }: Settings): LiveSettings | undefined {
@@ -112,6 +89,7 @@ export function planBuild(home: string, input: unknown): BuildPlan {
   });
   if (!train && !isJoined && !dev && request.test?.length)
     throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
+  const { methods, folds } = ensembleFor(home, settings, { ...request, lang });
   const isMixed = mixShareOf(lang, settings.augment) > 0 && request.until !== 'gazetteer';
   return {
     lang,
@@ -124,7 +102,8 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     gazetteers: (isTrack(lang) ? members : [lang]).map(gazetteerIn),
     augment: augmentSettingsFor(home, settings.augment),
     mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
-    training: trainingSettingsFor(home, settings, request),
+    training: methods[0]!,
+    ...(methods.length * folds > 1 && { ensemble: { methods, folds } }),
     seed: request.seed ?? settings.seed,
     until: request.until,
   };

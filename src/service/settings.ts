@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
-import { PRESET_NAMES, trainingSchema } from '../model/settings.js';
+import { ensembleSchema, PRESET_NAMES, trainingSchema } from '../model/settings.js';
 import { DEVICE_CHOICES } from '../platform/native/device.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { wikidataSchema } from '../wikidata/settings.js';
@@ -16,6 +16,8 @@ const temporalSchema = z.strictObject({
     .optional(),
   namespace: z.string().min(1).default('default'),
   tls: z.boolean().default(false),
+  /** How many steps of the `gpu` queue one worker runs at once. */
+  gpuSlots: z.int().positive().default(1),
 });
 
 /** A section whose lines are all commented out is null in YAML. */
@@ -27,6 +29,7 @@ const SECTIONS = {
   gazetteer: gazetteerSchema,
   augment: augmentSchema,
   training: trainingSchema,
+  ensemble: ensembleSchema,
   temporal: temporalSchema,
 };
 
@@ -38,6 +41,7 @@ const settingsSchema = z.strictObject({
   gazetteer: section(SECTIONS.gazetteer),
   augment: section(SECTIONS.augment),
   training: section(SECTIONS.training),
+  ensemble: section(SECTIONS.ensemble),
   temporal: section(SECTIONS.temporal),
 });
 

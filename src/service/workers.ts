@@ -17,10 +17,9 @@ import { packageFile } from '../platform/home.js';
 import { fillCached } from '../platform/native/cache.js';
 import type { Endpoint } from './connection.js';
 import { planBuild } from './plan.js';
+import { readSettings } from './settings.js';
 
 const BUNDLE = 'workflows.js';
-/** The index has one writer, and one training run fills a machine. */
-const CONCURRENCY = { [QUEUES.wikidata]: 1, [QUEUES.cpu]: 4, [QUEUES.gpu]: 1 };
 
 const logger = new DefaultLogger('ERROR');
 Runtime.install({
@@ -49,6 +48,8 @@ export async function withWorkers<T>(home: string, endpoint: Endpoint, work: () 
   const connection = await NativeConnection.connect(endpoint);
   try {
     const activities = createActivities(home, (request) => planBuild(home, request));
+    // The index has one writer.
+    const slots = { [QUEUES.wikidata]: 1, [QUEUES.cpu]: 4, [QUEUES.gpu]: readSettings(home).temporal.gpuSlots };
     const workers = await Promise.all(
       Object.values(QUEUES).map((taskQueue) =>
         Worker.create({
@@ -56,8 +57,8 @@ export async function withWorkers<T>(home: string, endpoint: Endpoint, work: () 
           namespace: endpoint.namespace,
           taskQueue,
           activities,
-          ...(taskQueue === QUEUES.cpu && { workflowBundle: { codePath } }),
-          maxConcurrentActivityTaskExecutions: CONCURRENCY[taskQueue],
+          ...(taskQueue !== QUEUES.wikidata && { workflowBundle: { codePath } }),
+          maxConcurrentActivityTaskExecutions: slots[taskQueue],
           // Heartbeats carry progress out and cancellation in.
           maxHeartbeatThrottleInterval: '1 second',
         }),

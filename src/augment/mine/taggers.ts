@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Span } from '../../corpus/tags.js';
 import { labelsMeantBy } from '../../gazetteer/priors.js';
-import { CARD_FILE, readCard } from '../../model/card.js';
-import { editsFor, gazetteerFor, withTagger } from '../../model/folder.js';
+import { CARD_FILE, membersOf, readCard } from '../../model/card.js';
+import { gazetteerFor, withTagger } from '../../model/open.js';
 import { encoderIdentity } from '../../model/hub.js';
 import { classifierLabels, withClassifier } from '../../model/outside-model.js';
 import { cachedAnswers } from '../../platform/answer-cache.js';
@@ -88,10 +88,16 @@ export async function openTagger(
   const card = existsSync(join(model, CARD_FILE)) ? readCard(model) : undefined;
   const own = card?.labels ?? (await classifierLabels(model, context.onProgress));
   labelMap(settings, own, labels);
+  const reading = card && gazetteerFor(card, context.home);
+  const folders = card
+    ? membersOf(model)
+        .flat()
+        .map(({ folder }) => folder)
+    : [model];
   const identity = [
     'tagger 1',
-    await encoderIdentity(model),
-    card && [card.style, gazetteerFor(card, context.home).id, editsFor(card, context.home)],
+    ...(await Promise.all(folders.map(encoderIdentity))),
+    card && [card.style, reading?.id, reading?.edits],
   ];
   const tagAll = (texts: readonly string[]) => (tagger: { tagTexts(texts: string[]): Promise<Span[][]> }) =>
     cachedAnswers(context, texts, {

@@ -1,8 +1,6 @@
 import { type Breakdown, confusionRows } from '../evaluate/score.js';
-import type { ModelSummary } from '../model/build.js';
 import type { Scoring } from '../model/scoring.js';
-import type { Artifact } from '../platform/artifacts.js';
-import { count, duration } from '../text/figures.js';
+import { count } from '../text/figures.js';
 import { titleOf } from './findings.js';
 import { bar, type Content, type Html, html, table } from './html.js';
 
@@ -47,22 +45,4 @@ export function scoresSection(files: readonly string[], scorings: readonly Scori
   return html`<h2>Scores</h2>
     <p>By conlleval's rules. "Unseen" counts only names that are no mention in the training set. "Look-up" tags the training mentions wherever they recur.</p>
     ${scorings.map((scoring, index) => html`<h3>${titleOf(files, index)}</h3>${scoreTables(scoring)}`)}`;
-}
-
-export function trainingSection({ path, summary: { sources, settings, training } }: Artifact<ModelSummary>): Html {
-  const rows = training.evaluations.map(({ step, loss, f1 }) => [
-    `${count(step)}${step === training.chosenStep ? ' (kept)' : ''}`,
-    loss.toFixed(2),
-    bar(f1, figure(f1)),
-  ]);
-  return html`<h2>Training</h2>
-    <p>${settings.encoder}: ${count(training.adaptationSteps)} steps of adaptation and ${count(training.integrationSteps)} of training, in
-      ${duration(training.seconds)} on the ${training.device}. The weights were chosen on ${count(training.heldOut)} sentences held out of the training set.</p>
-    ${table(['Step', 'Loss', 'Held-out macro-F1'], rows)}
-    ${table(
-      ['Source of its data', 'Terms', 'Sentences'],
-      sources.map(({ name, terms, sentences }) => [name, terms, count(sentences)]),
-      2,
-    )}
-    <p>The model is in <code>${path}</code></p>`;
 }

@@ -1,0 +1,40 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { MEMORY_FIX } from '../src/model/settings.js';
+import { Failure, InputError } from '../src/platform/errors.js';
+import { packageFile } from '../src/platform/home.js';
+import type { OnProgress, Progress } from '../src/platform/progress.js';
+import type { Order, Outcome } from './step-process.js';
+
+/** The process ended with no outcome. Another attempt resumes its work, and may finish it. */
+export class StepDied extends Failure {}
+
+/** Runs a step in a process of its own. Steps publish atomically, so `signal` just kills it. */
+export async function forkStep(order: Order, onProgress: OnProgress, signal?: AbortSignal): Promise<unknown> {
+  // In a group of its own, so that Ctrl-C reaches the parent alone. Standard output is kept for results.
+  const child = fork(packageFile('dist/activities/step-process.js'), {
+    detached: true,
+    stdio: ['ignore', 2, 2, 'ipc'],
+    execArgv: [],
+  });
+  let outcome = undefined as Outcome | undefined;
+  child.on('message', (message: Outcome | { progress: Progress }) => {
+    if ('progress' in message) onProgress(message.progress);
+    else outcome = message;
+  });
+  child.send(order);
+  signal?.addEventListener('abort', () => void child.kill('SIGKILL'));
+  const [code, killedBy] = (await once(child, 'close')) as [number | null, string | null];
+
+  if (!outcome) {
+    const how = killedBy === 'SIGKILL' ? 'SIGKILL, as it does when memory runs out' : (killedBy ?? `exit code ${code}`);
+    const remedy = order.step === 'trainModel' ? `. If it ends so again, ${MEMORY_FIX}` : '';
+    throw new StepDied({
+      cause: `the process of ${order.step} ended with ${how}`,
+      fix: `run the same command to go on from here${remedy}`,
+    });
+  }
+  if ('fault' in outcome) throw new Error(outcome.fault);
+  if ('problem' in outcome) throw outcome.badInput ? new InputError(outcome.problem) : new Failure(outcome.problem);
+  return outcome.result;
+}

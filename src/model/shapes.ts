@@ -1,0 +1,47 @@
+import { seededRandom } from '../platform/random.js';
+import { linearShapes, type Shapes } from './encoder-weights.js';
+import { sizeOf, type StoredTensor } from './safetensors.js';
+import type { Method } from './settings.js';
+
+export const DIRECTIONS = ['forward', 'backward'] as const;
+export const LAMBDA = 'fusion.lambda';
+
+export interface Sizes {
+  tags: number;
+  /** Of the gazetteer network's input. */
+  features: number;
+  /** Of the encoder's output. */
+  width: number;
+}
+
+function gazetteerNetworkShapes({ features, width }: Sizes): Shapes {
+  const half = width / 2;
+  return [
+    ...linearShapes('gazetteer.dense', features, width),
+    ...DIRECTIONS.flatMap((direction) => linearShapes(`gazetteer.${direction}`, width, 4 * half)),
+    ['gazetteer.recurrent.weight', [DIRECTIONS.length, 4 * half, half]],
+  ];
+}
+
+/** The weights that a method adds to an encoder. */
+export function addedShapes({ strategy, head, fusion }: Method, sizes: Sizes): Shapes {
+  const { tags, width } = sizes;
+  const fused = strategy === 'baseline' ? undefined : fusion;
+  // Span gives each label, and none, a score as a start and as an end.
+  const shapes = linearShapes('classifier', fused === 'concat' ? 2 * width : width, head === 'span' ? tags + 1 : tags);
+  if (fused) shapes.push(...gazetteerNetworkShapes(sizes));
+  if (fused === 'weighted') shapes.push([LAMBDA, [width]]);
+  if (strategy === 'gain')
+    shapes.push(...['encoder', 'gazetteer'].flatMap((side) => linearShapes(`adaptation.${side}`, width, tags)));
+  if (head === 'crf') shapes.push(['crf.start', [tags]], ['crf.end', [tags]], ['crf.transitions', [tags, tags]]);
+  return shapes;
+}
+
+/** Uniform within 1 / √inputs, as PyTorch starts its layers. All else starts at zero. */
+export function initialWeights(shapes: Shapes, seed: number): Map<string, StoredTensor> {
+  const draw = (name: string, shape: number[]): Float32Array => {
+    const [random, zeros] = [seededRandom(seed, 'weights', name), new Float32Array(sizeOf(shape))];
+    return name.endsWith('.weight') ? zeros.map(() => (2 * random() - 1) / Math.sqrt(shape.at(-1)!)) : zeros;
+  };
+  return new Map(shapes.map(([name, shape]) => [name, { shape, values: () => draw(name, shape) }]));
+}

@@ -1,0 +1,128 @@
+import { readTaggedCorpus } from '../corpus/files.js';
+import { mentionsOf } from '../corpus/sentence.js';
+import { tagsOf } from '../corpus/tags.js';
+import { score } from '../evaluate/score.js';
+import { leftmostLongest } from '../gazetteer/matcher.js';
+import { type GazetteerSummary, GazetteerWriter, withGazetteer } from '../gazetteer/store.js';
+import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { mean, range } from '../platform/collections.js';
+import { hashFile } from '../platform/files.js';
+import { seededRandom, shuffled } from '../platform/random.js';
+import type { ModelRequest, ModelSummary } from './build.js';
+import { buildEnsemble } from './ensemble.js';
+import { withTagger } from './open.js';
+import { predictTags, scoreModel } from './scoring.js';
+import type { Method } from './settings.js';
+
+type Model = Artifact<ModelSummary>;
+
+/** What the paper's experiments vary, and how they train. Their figures are macro-F1 on `dev`. */
+export interface Trial extends StepContext {
+  request: ModelRequest & { lang: string };
+  dev: string;
+  train(request: ModelRequest): Promise<Model>;
+}
+
+async function f1Of(trial: Trial, model: Model): Promise<number> {
+  return (await scoreModel(trial, model, trial.request.train, [trial.dev])).summary[0]!.scores.macro.f1;
+}
+
+export interface MethodsResult {
+  /** `f1` has a figure for each seed. */
+  methods: (Method & { f1: number[]; mean: number })[];
+  vote: { f1: number[]; mean: number };
+}
+
+/** Table 6: each method, and the weighted token vote of them all. */
+export async function compareMethods(trial: Trial, methods: readonly Method[], seeds: number): Promise<MethodsResult> {
+  const { request } = trial;
+  const bySeed: number[][] = [];
+  for (const offset of range(seeds)) {
+    const [models, f1] = [[] as Model[], [] as number[]];
+    for (const method of methods)
+      models.push(
+        await trial.train({ ...request, seed: request.seed + offset, settings: { ...request.settings, ...method } }),
+      );
+    for (const model of [...models, await buildEnsemble(trial, models)]) f1.push(await f1Of(trial, model));
+    bySeed.push(f1);
+  }
+  const figures = (row: number): MethodsResult['vote'] => {
+    const f1 = bySeed.map((own) => own[row]!);
+    return { f1, mean: mean(f1) };
+  };
+  return { methods: methods.map((method, row) => ({ ...method, ...figures(row) })), vote: figures(methods.length) };
+}
+
+/** A share of the distinct mentions of train and dev. It holds dev's answers, so it never becomes the current one. */
+async function gazetteerOfMentions(trial: Trial, share: number): Promise<Artifact<GazetteerSummary>> {
+  const [{ lang, train, seed }, files] = [trial.request, [trial.request.train, trial.dev]];
+  const inputs = { trial: 'coverage', lang, share, seed, files: await Promise.all(files.map(hashFile)) };
+  return produce(trial, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+    const sentences = [...(await readTaggedCorpus(train)), ...(await readTaggedCorpus(trial.dev))];
+    const listings = sentences.flatMap((sentence) =>
+      mentionsOf(sentence).map(({ key, label, start, end }) => ({
+        key,
+        label,
+        name: sentence.tokens.slice(start, end).join(' '),
+      })),
+    );
+    const distinct = new Map(listings.filter(({ key }) => key).map((own) => [`${own.label} ${own.key}`, own]));
+    const order = shuffled([...distinct.values()], seededRandom(seed, 'coverage trial'));
+    const writer = new GazetteerWriter(folder, lang);
+    try {
+      for (const own of order.slice(0, Math.ceil(share * order.length)))
+        writer.add({ ...own, items: [], typical: true });
+      return { lang, ...writer.finish() };
+    } finally {
+      writer.close();
+    }
+  });
+}
+
+export interface CoverageRow {
+  rate: number;
+  f1: number;
+  /** Of tagging the longest matches, with no model. */
+  lookUp: number;
+  lambda: number | null;
+}
+
+/** Table 7: a model for each coverage rate. */
+export async function varyCoverage(trial: Trial, rates: readonly number[]): Promise<CoverageRow[]> {
+  const [dev, rows] = [await readTaggedCorpus(trial.dev), [] as CoverageRow[]];
+  for (const rate of rates) {
+    const gazetteer = rate > 0 ? await gazetteerOfMentions(trial, rate) : undefined;
+    const model = await trial.train({ ...trial.request, gazetteer });
+    const lookUp = gazetteer
+      ? await withGazetteer(gazetteer.path, ({ match }) => {
+          const tagged = dev.map(({ tokens }) => tagsOf(leftmostLongest(match(tokens)), tokens.length));
+          return score(dev, tagged).macro.f1;
+        })
+      : 0;
+    rows.push({ rate, f1: await f1Of(trial, model), lookUp, lambda: model.summary.training.lambda ?? null });
+  }
+  return rows;
+}
+
+export interface FoldsResult {
+  folds: number[];
+  mean: number;
+  tokenVote: number;
+  /** Null for a CRF, whose folds always vote. */
+  averagedLogits: number | null;
+}
+
+/** Table 10: each fold, and the two ways of joining them. */
+export async function joinFolds(trial: Trial, count: number): Promise<FoldsResult> {
+  const [models, folds] = [[] as Model[], [] as number[]];
+  for (const index of range(count)) models.push(await trial.train({ ...trial.request, fold: { index, count } }));
+  for (const model of models) folds.push(await f1Of(trial, model));
+  const [ensemble, dev] = [await buildEnsemble(trial, models), await readTaggedCorpus(trial.dev)];
+  const [tokenVote, averagedLogits] = await withTagger(trial, ensemble.path, async (tagger) => {
+    const joined = async (foldsVote: boolean): Promise<number> =>
+      score(dev, await predictTags(tagger, dev, { task: 'joining the folds', onProgress: trial.onProgress, foldsVote }))
+        .macro.f1;
+    return [await joined(true), trial.request.settings.head === 'crf' ? null : await joined(false)] as const;
+  });
+  return { folds, mean: mean(folds), tokenVote, averagedLogits };
+}
