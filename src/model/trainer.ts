@@ -1,44 +1,38 @@
-import type { TaggedSentence } from '../corpus/sentence.js';
 import { spansOf, tagsOf } from '../corpus/tags.js';
-import type { Match } from '../gazetteer/matcher.js';
 import { chunks, sum } from '../platform/collections.js';
-import { type Random, seededRandom } from '../platform/random.js';
-import type { Batch, Passage } from './batch.js';
+import { seededRandom } from '../platform/random.js';
+import type { Course } from './course.js';
 import { chainOf } from './crf.js';
 import { decode, type Decoding } from './decoding.js';
-import type { EncoderConfig } from './encoder-config.js';
-import { wordFeatures } from './features.js';
+import { type WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
+import { featureCount, wordFeatures } from './features.js';
 import { noDropout, seededDropout } from './layers.js';
 import { type Lesson, Network } from './network.js';
-import type { Loss, Parameters } from './parameters.js';
+import { type Loss, Parameters } from './parameters.js';
 import { featuresIn, predict } from './prediction.js';
 import type { Step } from './schedule.js';
 import type { ResolvedSettings, TrainingSettings } from './settings.js';
+import { addedShapes, initialWeights } from './shapes.js';
 import { type Tensor, tf } from './tensorflow.js';
-
-/** The sentences of one split, ready for the network. */
-export interface Split {
-  sentences: TaggedSentence[];
-  passages: Passage[];
-  matchesOf(sentence: number, random: Random): Match[];
-}
-
-export interface Course {
-  train: Split;
-  heldOut: Split;
-  tags: string[];
-  config: EncoderConfig;
-  settings: ResolvedSettings;
-  seed: number;
-  toBatch(passages: readonly Passage[]): Batch;
-}
 
 /** The weights that the first stage trains. It leaves the encoder as it was. */
 const ADAPTED = /^(?:gazetteer|adaptation)\./;
 
-export function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
+function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
   if (frozenLayers === null) return false;
   return name.startsWith('embeddings.') || Number(/^encoder\.layer\.(\d+)/.exec(name)?.[1]) < frozenLayers;
+}
+
+export function initialParameters({ tags, config, settings, seed, ids }: Course, pretrained: WeightsFile): Parameters {
+  const added = addedShapes(settings, { tags: tags.length, features: featureCount(tags.length), width: config.width });
+  return new Parameters(
+    new Map([
+      ...pretrained.encoder(),
+      [WORD_EMBEDDINGS, pretrained.wordEmbeddings(ids)],
+      ...initialWeights(added, seed),
+    ]),
+    (name) => !isFrozen(name, settings),
+  );
 }
 
 function learningRateOf(name: string, settings: ResolvedSettings): number {

@@ -5,14 +5,14 @@ import { Failure } from '../platform/errors.js';
 import type { OnProgress } from '../platform/progress.js';
 import type { Evaluation } from './card.js';
 import { Checkpoints, type Position } from './checkpoint.js';
+import { type Course, MOST_JUDGED } from './course.js';
 import type { Parameters } from './parameters.js';
 import type { Schedule, Step } from './schedule.js';
 import { DEVICE, type Tensor, tf } from './tensorflow.js';
-import { type Course, decodeHeldOut, takeStep } from './trainer.js';
+import { decodeHeldOut, takeStep } from './trainer.js';
 
 /** Training is judged after each epoch, but at least this many times. */
 const LEAST_EVALUATIONS = 6;
-export const MOST_JUDGED = 800;
 /** Reading a loss makes the host wait for a GPU, so losses are read this many at a time. */
 const LOSSES_AT_ONCE = 10;
 

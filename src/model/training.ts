@@ -1,58 +1,32 @@
 import { join } from 'node:path';
-import { type Fold, holdOut, holdOutFold, type Parts } from '../corpus/held-out.js';
-import { originalsOf } from '../corpus/provenance.js';
-import { labelsOf, mentionsOf, type TaggedSentence } from '../corpus/sentence.js';
-import { styleOf } from '../corpus/style.js';
-import { bioTagSet, sameExtent, spansOf } from '../corpus/tags.js';
-import type { Matcher } from '../gazetteer/matcher.js';
+import { mentionsOf } from '../corpus/sentence.js';
+import { sameExtent, spansOf } from '../corpus/tags.js';
 import { chunks, mean } from '../platform/collections.js';
 import { hashValue, readJson, writeJson, writeWhole } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
-import { spell } from '../text/tokens.js';
-import { batchOf, passagesOf, vocabularyOf } from './batch.js';
 import { type Calibration, fitCalibration } from './calibration.js';
 import type { ModelCard } from './card.js';
-import { CONFIG_FILE, readEncoderConfig } from './encoder-config.js';
+import { type Course, type Material, prepareCourse } from './course.js';
+import { CONFIG_FILE } from './encoder-config.js';
 import { WEIGHTS_FILE, WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
-import { featureCount, matchThinner } from './features.js';
 import { writeOutOfFold } from './out-of-fold.js';
-import { Parameters } from './parameters.js';
+import type { Parameters } from './parameters.js';
 import { type StoredTensor, writeSafetensors } from './safetensors.js';
 import { Schedule } from './schedule.js';
-import { resolveSettings, type TrainingSettings } from './settings.js';
-import { addedShapes, initialWeights, LAMBDA } from './shapes.js';
-import { loadTokenizer, TOKENIZER_FILE, tokenizerDefinition } from './sub-words.js';
+import { LAMBDA } from './shapes.js';
+import { TOKENIZER_FILE, tokenizerDefinition } from './sub-words.js';
 import { DEVICE } from './tensorflow.js';
-import { type Course, decodeHeldOut, isFrozen, pathOf, type Split } from './trainer.js';
-import { bestOf, MOST_JUDGED, runSchedule } from './training-loop.js';
+import { decodeHeldOut, initialParameters, pathOf } from './trainer.js';
+import { bestOf, runSchedule } from './training-loop.js';
 
-const HELD_OUT_SHARE = 0.05;
-const MOST_OUT_OF_FOLD = 4000;
-/** Not the run's own, so that all models of one corpus hold the same sentences out, and can be weighed on them. */
-const SPLIT_SEED = 0;
 const CURVE_POINTS = 60;
 
-export interface TrainingJob {
-  sentences: readonly TaggedSentence[];
-  fold?: Fold | undefined;
-  match: Matcher;
-  encoderFolder: string;
-  settings: TrainingSettings;
-  seed: number;
+export interface TrainingJob extends Material {
   /** Receives all of a model's files but its card. */
   folder: string;
   /** Holds checkpoints. A job that finds its own there goes on from them. */
   scratch: string;
   onProgress: OnProgress;
-}
-
-function partsOf({ sentences, fold }: TrainingJob): Parts<TaggedSentence> {
-  const few = Math.min(MOST_JUDGED, Math.ceil(HELD_OUT_SHARE * originalsOf(sentences).length));
-  const { rest, heldOut } = fold ? holdOutFold(sentences, fold, SPLIT_SEED) : holdOut(sentences, few, SPLIT_SEED);
-  // By hash, so that the first of them are a fair sample of a file that is sorted by language or domain.
-  const ranked = heldOut.map((sentence) => ({ sentence, rank: hashValue(sentence.tokens) }));
-  ranked.sort((a, b) => (a.rank < b.rank ? -1 : 1));
-  return { rest, heldOut: ranked.slice(0, MOST_OUT_OF_FOLD).map(({ sentence }) => sentence) };
 }
 
 /** Stores the held-out sentences' tags, which weigh the model in an ensemble, and scales its scores by them. */
@@ -101,56 +75,26 @@ function withTrainedRows(whole: StoredTensor, trained: StoredTensor, ids: readon
 export async function trainNetwork(
   job: TrainingJob,
 ): Promise<Pick<ModelCard, 'labels' | 'style' | 'settings' | 'calibration' | 'training'>> {
-  const { sentences, encoderFolder, seed, folder } = job;
+  const { encoderFolder, seed, folder } = job;
   job.onProgress({ task: 'preparing the training data' });
-  const [config, tokenizer] = [readEncoderConfig(encoderFolder), await loadTokenizer(encoderFolder)];
-  const settings = resolveSettings(job.settings, config.layers);
-  config.layers = Math.min(config.layers, settings.encoderLayers ?? Infinity);
-  const originals = originalsOf(sentences);
-  const [labels, style] = [labelsOf(sentences), styleOf(originals)];
-
-  const splitOf = async (own: TaggedSentence[]): Promise<Split> => {
-    const spelled = own.map(({ tokens }) => tokens.map((token) => spell(token, style)));
-    const matches = own.map(({ tokens }) => job.match(tokens));
-    return {
-      sentences: own,
-      passages: await passagesOf(spelled, tokenizer, config, settings.windowLength),
-      matchesOf: settings.hideMatches ? matchThinner(own, matches) : (index) => matches[index]!,
-    };
-  };
-  const parts = partsOf(job);
-  const [train, heldOut] = [await splitOf(parts.rest), await splitOf(parts.heldOut)];
-  const vocabulary = vocabularyOf([...train.passages, ...heldOut.passages], tokenizer);
-  const course: Course = {
-    train,
-    heldOut,
-    tags: bioTagSet(labels),
-    config,
-    settings,
-    seed,
-    toBatch: (passages) => batchOf(passages, tokenizer, vocabulary),
-  };
+  const course = await prepareCourse(job);
+  const { train, heldOut, labels, style, config, settings, ids } = course;
   const schedule = new Schedule(train.passages, settings, seed);
 
   const pretrained = new WeightsFile(encoderFolder, config);
   let parameters: Parameters | undefined;
   try {
-    const [encoder, ids] = [pretrained.encoder(), [...vocabulary.keys()]];
-    const tags = course.tags.length;
-    const added = initialWeights(
-      addedShapes(settings, { tags, features: featureCount(tags), width: config.width }),
-      seed,
-    );
-    parameters = new Parameters(
-      new Map([...encoder, [WORD_EMBEDDINGS, pretrained.wordEmbeddings(ids)], ...added]),
-      (name) => !isFrozen(name, settings),
-    );
+    parameters = initialParameters(course, pretrained);
     const { evaluations, losses, seconds } = await runSchedule(course, schedule, parameters, job);
     const calibration = await judgeHeldOut(course, parameters, folder);
     const lambdas = parameters.weights.get(LAMBDA)?.values();
 
     job.onProgress({ task: 'saving the model' });
-    const table = withTrainedRows(encoder.get(WORD_EMBEDDINGS)!, parameters.weights.get(WORD_EMBEDDINGS)!, ids);
+    const table = withTrainedRows(
+      pretrained.encoder().get(WORD_EMBEDDINGS)!,
+      parameters.weights.get(WORD_EMBEDDINGS)!,
+      ids,
+    );
     await writeSafetensors(join(folder, WEIGHTS_FILE), new Map([...parameters.weights, [WORD_EMBEDDINGS, table]]), {
       format: 'pt',
     });
@@ -161,7 +105,12 @@ export async function trainNetwork(
     await writeWhole(join(folder, TOKENIZER_FILE), tokenizerDefinition(encoderFolder));
 
     const { adaptationSteps, integrationSteps } = schedule;
-    const sizes = { sentences: parts.rest.length, heldOut: parts.heldOut.length, adaptationSteps, integrationSteps };
+    const sizes = {
+      sentences: train.sentences.length,
+      heldOut: heldOut.sentences.length,
+      adaptationSteps,
+      integrationSteps,
+    };
     return {
       labels,
       style,
