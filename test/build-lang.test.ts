@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { packageFile } from '../src/platform/home.js';
 import { findPart, TEMPORAL_CLI } from '../src/platform/native/parts.js';
-import { eventually, expectRefusal, freePort, result, start, startWikigain } from './support/command.js';
+import { eventually, expectRefusal, freePort, result, start, startWikigain, wikigain } from './support/command.js';
 import { fileWith, folderWith, namesIn, SAMPLE } from './support/files.js';
 import { tinyEncoder } from './support/tiny-encoder.js';
 
@@ -53,15 +53,16 @@ test('a build with a pretrained encoder beats the look-up, and later ones redo o
   expect(third.tests).toMatchObject([{ file: SAMPLE.dev, scores: first.scores, coverage: first.coverage }]);
 });
 
-test('after Ctrl-C, and after kill -9, the same command goes on from its checkpoint', async () => {
-  const home = newHome({}, { encoder, epochs: 40 }, { querySentences: 0 });
+test('after Ctrl-C, and after kill -9, the same command goes on to the weights of an unbroken run', async () => {
+  const [training, augment] = [{ encoder, epochs: 20, dropout: 0.1 }, { querySentences: 0 }];
+  const home = newHome({}, training, augment);
   const stepsSaved = () => {
     const work = namesIn(home, 'work').find((name) => name.startsWith('model'));
     return Number(/\\"done\\":(\d+)/.exec(readFileSync(join(home, 'work', work, 'latest.safetensors'), 'latin1'))[1]);
   };
 
   const first = startWikigain(home, BUILD);
-  await eventually(() => expect(stepsSaved()).toBeGreaterThan(120));
+  await eventually(() => expect(stepsSaved()).toBeGreaterThan(60));
   first.child.kill('SIGINT');
   expect(await first.ended).toMatchObject({ code: 130, stderr: expect.stringMatching(/The same command goes on/) });
   expect(namesIn(home, 'artifacts', 'model')).toEqual([]);
@@ -76,7 +77,26 @@ test('after Ctrl-C, and after kill -9, the same command goes on from its checkpo
   expect(code, stderr).toBe(0);
   expect(stderr).not.toMatch(/adapting/);
   expect(redone(JSON.parse(stdout))).toEqual(['model', 'scores', 'report']);
-  expect(JSON.parse(stdout).training.evaluations).toHaveLength(40);
+  const weightsOf = ({ model }) => readFileSync(join(model, 'model.safetensors'));
+  const unbroken = await result(newHome({}, training, augment), BUILD);
+  expect(weightsOf(JSON.parse(stdout)).equals(weightsOf(unbroken))).toBe(true);
+});
+
+test('a build trains each fold of each method in a workflow of its own, and ends with their ensemble', async () => {
+  const settings = {
+    training: { encoder, epochs: 1 },
+    ensemble: { heads: ['softmax', 'span'], fusions: ['weighted'] },
+  };
+  const home = newHome({ 'wikigain.yaml': JSON.stringify(settings) });
+  const built = await result(home, [...BUILD, '--folds', '2']);
+  expect(built.ensemble).toMatchObject({
+    fittedOn: 120,
+    methods: ['softmax', 'span'].map((head) => ({ name: expect.stringContaining(head), members: { length: 2 } })),
+  });
+  expect(readFileSync(built.report, 'utf8')).toMatch(/leans on the gazetteer[^]*λ/);
+  expect(readFileSync(built.report, 'utf8').match(/<polyline/g)).toHaveLength(2 * 2 * 3);
+  const { stdout } = await wikigain(home, ['tag', '--lang', 'en', '--format', 'conll', SAMPLE.dev]);
+  expect((await result(home, ['score', SAMPLE.dev, fileWith(stdout)])).micro).toEqual(built.scores.micro);
 });
 
 test("serve runs what Temporal's own command starts, and what build hands it", async () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FORMATTERS, readCorpus, readTrainingCorpus } from '../src/corpus/files.js';
+import { FORMATTERS, readCorpus, readTrainingCorpus, streamCorpus } from '../src/corpus/files.js';
 import { holdOut } from '../src/corpus/held-out.js';
 import { prepareSplits } from '../src/corpus/splits.js';
 import { compareSplits, corpusStats } from '../src/corpus/stats.js';
@@ -94,6 +94,14 @@ test.each(Object.keys(FORMATTERS))('what is written as %s reads back the same', 
     }),
     { numRuns: 300 },
   );
+});
+
+test.each(Object.keys(FORMATTERS))('%s that is streamed comes in parts, and reads as it does whole', async (format) => {
+  const sentences = await readCorpus(SAMPLE.train);
+  const [file, parts] = [fileWith(sentences.map(FORMATTERS[format]).join('').repeat(60)), []];
+  for await (const part of streamCorpus(file, 100)) parts.push(part);
+  expect(parts.length).toBeGreaterThan(2);
+  expect(parts.flat()).toEqual(await readCorpus(file));
 });
 
 test('statistics warn of rare labels, overlap and labels that train lacks', () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bioTagSet, spansOf, tagsOf } from '../src/corpus/tags.js';
 import { crfLoss } from '../src/model/crf.js';
-import { Decoding } from '../src/model/decoding.js';
+import { decode, Decoding } from '../src/model/decoding.js';
 import { tf } from '../src/model/tensorflow.js';
 import { range, sum } from '../src/platform/collections.js';
 import { seededRandom } from '../src/platform/random.js';
@@ -44,7 +44,7 @@ test('decoding finds the likeliest valid path, and the probability of its spans'
         const holding = paths.filter(({ path }) =>
           spansOf(named(path)).some((own) => JSON.stringify(own) === JSON.stringify(span)),
         );
-        expect(decoding.probability(span.start, span.end)).toBeCloseTo(
+        expect(decoding.probability(span.start, span.end, decoding.path[span.start])).toBeCloseTo(
           sum(holding.map(({ probability }) => probability)),
           9,
         );
@@ -52,7 +52,32 @@ test('decoding finds the likeliest valid path, and the probability of its spans'
     }),
   ));
 
-test('the loss of a padded batch is its mean negative log-probability, even for extreme scores', () =>
+test('the Span head finds the likeliest mentions that do not overlap, and their probability', () =>
+  fc.assert(
+    fc.property(fc.nat(), anyLength, (seed, length) => {
+      const { random, chain } = randomScores(seed, 0);
+      // Starts and then ends, each for none, A and B.
+      const logits = range(length).map(() => range(6).map(() => 6 * random() - 3));
+      const odds = ({ start, end, label }, own = label === 'A' ? 1 : 2) =>
+        logits[start][own] - logits[start][0] + logits[end - 1][3 + own] - logits[end - 1][3];
+      const taggings = bruteForce(
+        logits.map(() => chain.start),
+        chain,
+      ).map(({ path }) => ({ path, spans: spansOf(named(path)) }));
+      const weightOf = ({ spans }) => Math.exp(sum(spans.map((span) => odds(span))));
+      const [decoding, best] = [decode('span', logits), taggings.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a))];
+      expect(decoding.path).toEqual(best.path);
+      for (const span of best.spans) {
+        const holding = taggings.filter(({ spans }) => JSON.stringify(spans).includes(JSON.stringify(span)));
+        expect(decoding.probability(span.start, span.end, best.path[span.start])).toBeCloseTo(
+          sum(holding.map(weightOf)) / sum(taggings.map(weightOf)),
+          9,
+        );
+      }
+    }),
+  ));
+
+test('the loss of a batch is its summed negative log-probability, even for extreme scores', () =>
   fc.assert(
     fc.property(
       fc.nat(),
@@ -60,23 +85,17 @@ test('the loss of a padded batch is its mean negative log-probability, even for 
       fc.constantFrom(1, 15),
       (seed, lengths, scale) => {
         const { row, random, chain } = randomScores(seed, 2);
-        const padded = range(Math.max(...lengths)).map(() => lengths.map(() => row().map((score) => score * scale)));
-        const gold = lengths.map((length, sentence) => {
-          const paths = bruteForce(
-            padded.slice(0, length).map((rows) => rows[sentence]),
-            chain,
-          );
+        const emissions = lengths.map((length) => range(length).map(() => row().map((score) => score * scale)));
+        const gold = emissions.map((own) => {
+          const paths = bruteForce(own, chain);
           return paths[Math.floor(random() * paths.length)];
         });
         const loss = crfLoss(
-          tf.tensor(padded.flat()),
+          tf.tensor(emissions.flat()),
           gold.map(({ path }) => path),
           (name) => tf.tensor(chain[name.slice('crf.'.length)]),
         );
-        expect(loss.arraySync()).toBeCloseTo(
-          -sum(gold.map(({ probability }) => Math.log(probability))) / gold.length,
-          3,
-        );
+        expect(loss.arraySync()).toBeCloseTo(-sum(gold.map(({ probability }) => Math.log(probability))), 2.5);
       },
     ),
   ));

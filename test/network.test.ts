@@ -1,19 +1,27 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { bioTagSet } from '../src/corpus/tags.js';
 import { batchOf, subWordFeatures } from '../src/model/batch.js';
 import { encoderShapes } from '../src/model/encoder-weights.js';
-import { matchThinner } from '../src/model/features.js';
+import { featureCount, matchThinner, wordFeatures } from '../src/model/features.js';
 import { noDropout, seededDropout } from '../src/model/layers.js';
-import { lstm } from '../src/model/lstm.js';
-import { gainShapes, Network, symmetricDivergence } from '../src/model/network.js';
+import { Network } from '../src/model/network.js';
 import { Parameters } from '../src/model/parameters.js';
+import { sizeOf } from '../src/model/safetensors.js';
+import { PRESETS } from '../src/model/settings.js';
+import { addedShapes } from '../src/model/shapes.js';
 import { tf } from '../src/model/tensorflow.js';
+import { takeStep } from '../src/model/trainer.js';
 import { windowsOf } from '../src/model/windows.js';
 import { mean, range, sum } from '../src/platform/collections.js';
 import { seededRandom } from '../src/platform/random.js';
+import { lacksGpuKernel, recordOps } from './support/ops.js';
 import { sentence } from './support/sentences.js';
-import { randomWeights } from './support/tiny-encoder.js';
 
+const ORACLE = JSON.parse(readFileSync(new URL('fixtures/gain.json', import.meta.url), 'utf8'));
+const [SENTENCES, TAGS] = [ORACLE.sentences, bioTagSet(['X', 'Y'])];
+const GAIN = { strategy: 'gain', head: 'crf', fusion: 'concat' };
 const config = {
   width: 8,
   layers: 2,
@@ -25,104 +33,99 @@ const config = {
   tokenTypes: 1,
   epsilon: 1e-12,
 };
-const stored = randomWeights([...encoderShapes(config), ...gainShapes(5, config.width)], 0.6);
-const tensors = new Map([...stored].map(([name, { shape, values }]) => [name, tf.tensor(values(), shape)]));
-const SENTENCES = [
-  { words: [[2], [3, 4, 5], [6]], matches: [[0], [1, 3], [2]], gold: [0, 1, 2] },
-  { words: [[7, 8], [2]], matches: [[3], [0]], gold: [3, 0] },
-];
-const [matches, gold] = ['matches', 'gold'].map((key) => SENTENCES.map((own) => own[key]));
 
-function batchFor(sentences) {
-  const passages = sentences.map(({ words }) => ({ words, length: words.flat().length + 2 }));
-  return batchOf(passages, { opening: 0, closing: 1 }, new Map(range(9).map((id) => [id, id])));
+/** As make_gain.py has it. */
+const pattern = (name, size) => range(size).map((at) => 0.6 * Math.sin(0.37 * at ** 2 + sum([...Buffer.from(name)])));
+
+function parametersFor(method) {
+  const added = addedShapes(method, { tags: TAGS.length, features: featureCount(TAGS.length), width: config.width });
+  const values = (name, shape) =>
+    Float32Array.from(pattern(name, sizeOf(shape)), (value) => value + name.endsWith('LayerNorm.weight'));
+  const shapes = [...encoderShapes(config), ...added];
+  return new Parameters(new Map(shapes.map(([name, shape]) => [name, { shape, values: () => values(name, shape) }])));
+}
+
+const passagesFor = (sentences) =>
+  sentences.map(({ words }, sentence) => ({
+    words,
+    sentence,
+    start: 0,
+    end: words.length,
+    length: words.flat().length + 2,
+  }));
+const toBatch = (passages) => batchOf(passages, { opening: 0, closing: 1 }, new Map(range(9).map((id) => [id, id])));
+
+/** The share of these sentences in the loss of them all. */
+function lossOf({ stage = 'integration', ...method }, sentences, dropout = noDropout) {
+  const [matches, gold] = ['matches', 'gold'].map((key) => sentences.map((own) => own[key]));
+  const lesson = { ...ORACLE, matches, gold, totals: { sentences: 3, words: 9 } };
+  return (weights) =>
+    new Network(method, toBatch(passagesFor(sentences)), config, weights, dropout)[`${stage}Loss`](lesson);
 }
 
 const close = (values, digits = 4) => values.flat(9).map((value) => expect.closeTo(value, digits));
 
-test.each([...tensors.keys()].filter((name) => !/^adaptation|key\.bias/.test(name)))(
-  'the gradient of %s is the slope of the loss',
-  (name) => {
-    const loss = (weight) =>
-      new Network(
-        batchFor(SENTENCES),
-        config,
-        (key) => (key === name ? weight : tensors.get(key)),
-        seededDropout(0.1, 1),
-      ).integrationLoss(matches, gold, 0);
-    const weight = tensors.get(name);
-    const gradient = tf.grad(loss)(weight);
-    const size = tf.norm(gradient).arraySync();
-    const along = (distance) => loss(tf.add(weight, tf.mul(gradient, distance / size))).arraySync();
-    expect(Math.abs((along(0.01) - along(-0.01)) / 0.02 - size)).toBeLessThan(0.02 * size + 1e-4);
+test.each(ORACLE.answers)(
+  "$strategy $head $fusion has PyTorch's $stage loss and gradients, whole or accumulated",
+  ({ loss, gradients, ...method }) => {
+    const [parameters, names] = [parametersFor(method), Object.keys(gradients)];
+    if (method.stage === 'integration') expect([...parameters.weights.keys()].sort()).toEqual(names.toSorted());
+    for (const parts of [[SENTENCES], [SENTENCES.slice(0, 1), SENTENCES.slice(1)]]) {
+      const { value, grads } = parameters.gradients(
+        names,
+        parts.map((part) => lossOf(method, part)),
+      );
+      expect(value.arraySync()).toBeCloseTo(loss, 4);
+      names.forEach((name, index) => {
+        const [values, probe] = [[...grads[index].dataSync()], pattern('probe', grads[index].size)];
+        const found = [Math.hypot(...values), sum(values.map((own, at) => own * probe[at]))];
+        expect(found, name).toEqual(close(gradients[name], 3));
+      });
+    }
   },
 );
 
-test('the LSTM and its gradients are those of the textbook equations', () => {
-  const [inputs, recurrent, mix] = [
-    [4, 2, 3, 8],
-    [2, 8, 2],
-    [4, 2, 3, 2],
-  ].map((shape, seed) => tf.randomNormal(shape, 0, 1, 'float32', seed + 1));
-  function textbook(projected, weights) {
-    let [hidden, cell] = [tf.zeros([2, 3, 2]), tf.zeros([2, 3, 2])];
-    return tf.stack(
-      tf.unstack(projected).map((step) => {
-        const [input, forget, candidate, output] = tf.split(
-          tf.add(step, tf.matMul(hidden, weights, false, true)),
-          4,
-          2,
-        );
-        cell = tf.add(tf.mul(tf.sigmoid(forget), cell), tf.mul(tf.sigmoid(input), tf.tanh(candidate)));
-        return (hidden = tf.mul(tf.sigmoid(output), tf.tanh(cell)));
-      }),
-    );
-  }
-  const run = (network) => {
-    const { value, grads } = tf.valueAndGrads((a, b) => tf.sum(tf.mul(network(a, b), mix)))([inputs, recurrent]);
-    return [value, ...grads].map((tensor) => tensor.arraySync()).flat(9);
-  };
-  expect(run(lstm)).toEqual(close(run(textbook)));
+test('with dropout too, the gradient is the slope of the loss', () => {
+  const [method, name] = [{ ...GAIN, strategy: 'integration' }, 'embeddings.word_embeddings.weight'];
+  const { read } = parametersFor(method);
+  const loss = (weight) =>
+    lossOf(method, SENTENCES, seededDropout(0.1, 1))((key) => (key === name ? weight : read(key)));
+  const gradient = tf.grad(loss)(read(name));
+  const size = tf.norm(gradient).arraySync();
+  const along = (distance) => loss(tf.add(read(name), tf.mul(gradient, distance / size))).arraySync();
+  expect((along(0.01) - along(-0.01)) / 0.02 / size).toBeCloseTo(1, 1.5);
 });
 
-test('each side of the adaptation loss moves towards the other, which is held still', () => {
-  const [a, b] = [1, 2].map((seed) => tf.randomNormal([3, 5], 0, 2, 'float32', seed));
-  const shares = tf.tensor([[0.5], [0.5], [0]]);
-  const divergence = (fixed, moving) =>
-    tf.sum(tf.mul(tf.mul(tf.softmax(fixed), tf.sub(tf.logSoftmax(fixed), tf.logSoftmax(moving))), shares));
-  const flat = ({ value, grads }) => [value, ...grads].map((tensor) => tensor.arraySync()).flat(9);
-  const [stillA, stillB] = [tf.tensor(a.arraySync()), tf.tensor(b.arraySync())];
-  expect(flat(tf.valueAndGrads((x, y) => symmetricDivergence(x, y, shares))([a, b]))).toEqual(
-    close(flat(tf.valueAndGrads((x, y) => tf.add(divergence(stillA, y), divergence(stillB, x)))([a, b]))),
-  );
-});
+test.each(ORACLE.answers)(
+  'a step of $strategy $head $fusion in $stage has GPU kernels alone, and reads nothing back',
+  ({ stage, ...method }) => {
+    const sentences = SENTENCES.map(({ gold }) => ({ tokens: gold, tags: gold.map((tag) => TAGS[tag]) }));
+    const train = { sentences, matchesOf: () => [{ start: 0, end: 2, label: 'X', how: 'sound' }] };
+    const settings = { ...PRESETS.quick, ...method, dropout: 0.1, weightDecay: 0.01, microBatchSize: 2, anchor: 1 };
+    const [course, parameters] = [{ train, tags: TAGS, config, settings, seed: 1, toBatch }, parametersFor(method)];
+    const step = { stage, number: 1, passages: passagesFor(SENTENCES), rateFactor: 1 };
+    const { ops, readBacks } = recordOps(() => takeStep(course, parameters, step));
+    expect(ops.map(({ op }) => op)).toContain('ResourceApplyAdam');
+    expect({ onHost: lacksGpuKernel(ops), readBacks }).toEqual({ onHost: [], readBacks: 0 });
+  },
+);
 
-test("a sentence's scores do not depend on the batch that pads it", () => {
-  const scores = (sentences) =>
-    new Network(batchFor(sentences), config, (name) => tensors.get(name), noDropout)
-      .emissions(sentences.map((own) => own.matches))
-      .arraySync();
-  const together = scores(SENTENCES);
-  expect(scores([SENTENCES[1]]).flat()).toEqual(close([together[1], together[3]]));
+test('a match by inflection or sound is marked, unless a surer one gives the same tag', () => {
+  const match = (start, end, label, how) => ({ start, end, label, how });
+  const matches = [match(0, 1, 'X', 'name'), match(0, 2, 'X', 'inflection'), match(3, 4, 'Y', 'sound')];
+  expect(wordFeatures([...matches, match(2, 3, 'UNKNOWN', 'name')], 4, TAGS)).toEqual([[1], [2, 6], [0], [3, 11]]);
 });
 
 test("a word's later sub-words are inside what its first one begins", () => {
-  expect(subWordFeatures(batchFor(SENTENCES.slice(0, 1)), matches)).toEqual([
-    [0],
-    [0],
-    [1, 3],
-    [2, 4],
-    [2, 4],
-    [2],
-    [0],
-  ]);
+  const [passage] = passagesFor(SENTENCES);
+  expect(subWordFeatures(passage, [[0], [1, 3], [2]])).toEqual([[0], [0], [1, 3], [2, 4], [2, 4], [2], [0]]);
 });
 
 test('an update is AdamW', () => {
   const parameters = new Parameters(new Map([['x.weight', { shape: [1], values: () => Float32Array.of(2) }]]));
   let [x, first, second] = [2, 0, 0];
   for (const step of [1, 2, 3]) {
-    parameters.descend(['x.weight'], (weights) => tf.sum(tf.square(weights('x.weight'))), {
+    parameters.descend(['x.weight'], [(weights) => tf.sum(tf.square(weights('x.weight')))], {
       step,
       learningRate: () => 0.3,
       weightDecay: 0.1,

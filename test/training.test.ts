@@ -1,57 +1,29 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { readTaggedCorpus } from '../src/corpus/files.js';
-import { mentionsOf } from '../src/corpus/sentence.js';
 import { tagsOf } from '../src/corpus/tags.js';
 import { score } from '../src/evaluate/score.js';
+import { openTagger } from '../src/index.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { buildModel } from '../src/model/build.js';
+import { calibrated, fitCalibration } from '../src/model/calibration.js';
 import { readCard } from '../src/model/card.js';
-import { copyModel, withTagger } from '../src/model/folder.js';
+import { copyModel } from '../src/model/folder.js';
+import { withTagger } from '../src/model/open.js';
 import { Parameters } from '../src/model/parameters.js';
 import { Safetensors } from '../src/model/safetensors.js';
 import { PRESETS } from '../src/model/settings.js';
-import { tf } from '../src/model/tensorflow.js';
-import { fileWith, folderWith, namesIn, newContext, SAMPLE } from './support/files.js';
-import { tinyEncoder } from './support/tiny-encoder.js';
-
-const encoder = await tinyEncoder();
-const TRAIN = fileWith(readFileSync(SAMPLE.train, 'utf8').replace(/^\S+/gm, (token) => token.toLowerCase()));
-const [train, dev] = await Promise.all([TRAIN, SAMPLE.dev].map(readTaggedCorpus));
-const SHORT = { adaptationEpochs: 1, epochs: 2, batchSize: 32, dropout: 0.1, weightDecay: 0.01, frozenLayers: null };
-
-/** Lists of every mention in these sentences. The encoder knows nothing, so dev is learnable only through them. */
-function listsOf(sentences) {
-  const lists = {};
-  for (const own of sentences) {
-    for (const { start, end, label } of mentionsOf(own))
-      lists[`${label}.txt`] = `${lists[`${label}.txt`] ?? ''}${own.tokens.slice(start, end).join(' ')}\n`;
-  }
-  return folderWith(lists);
-}
-
-async function trainModel(settings, context = newContext(), seed = 1) {
-  const gazetteer = await importLists({ ...context, onProgress() {} }, 'en', listsOf([...train, ...dev]));
-  return buildModel(context, {
-    train: TRAIN,
-    gazetteer,
-    seed,
-    settings: { ...PRESETS.quick, encoder, ...settings },
-  });
-}
-
-const weightsOf = ({ path }) => readFileSync(join(path, 'model.safetensors'));
+import { FLOATS, rawOp, tf } from '../src/model/tensorflow.js';
+import { range } from '../src/platform/collections.js';
+import { folderWith, namesIn, newContext } from './support/files.js';
+import { dev, encoder, LEARNS, listsOf, SHORT, train, TRAIN, trainModel, weightsOf } from './support/training.js';
 
 describe('a trained model', () => {
   const context = newContext();
   const tag = (texts) => withTagger(context, model.path, (tagger) => tagger.tagTexts(texts));
   let model;
   beforeAll(async () => {
-    model = await trainModel(
-      { epochs: 20, gazetteerLearningRate: 0.02, encoderLayers: 1, frozenLayers: 1, alpha: 1 },
-      context,
-    );
+    model = await trainModel(LEARNS, context);
   });
 
   async function devF1(home, folder) {
@@ -89,6 +61,20 @@ describe('a trained model', () => {
     expect(entities.filter(({ text }) => text === 'marie curie')).toHaveLength(100);
   });
 
+  test('is open to programs, and takes a name that only a later gazetteer has', async () => {
+    const found = async (gazetteer) => {
+      const tagger = await openTagger({ model: model.path, home: context.home, gazetteer });
+      const pending = tagger.tag(['we met zork blip in the city', '']);
+      tagger.close();
+      await expect(tagger.tag('again')).rejects.toThrow(/closed/);
+      return (await pending).flat().map(({ text, label }) => `${text} ${label}`);
+    };
+    const later = await importLists(context, 'en', folderWith({ 'PER.txt': 'Zork Blip' }));
+    for (const choice of [undefined, 'none']) expect(await found(choice)).not.toContain('zork blip PER');
+    for (const choice of ['current', later.id, later.path]) expect(await found(choice)).toContain('zork blip PER');
+    await expect(found('absent')).rejects.toThrow(/no gazetteer version absent/);
+  });
+
   test('keeps the weights that did best on held-out sentences', () => {
     const { evaluations, chosenStep, heldOut, sentences } = readCard(model.path).training;
     expect(evaluations.find(({ step }) => step === chosenStep).f1).toBe(Math.max(...evaluations.map(({ f1 }) => f1)));
@@ -102,7 +88,7 @@ describe('a trained model', () => {
   });
 
   test('is refused by its version when a later release wrote it', () => {
-    expect(() => readCard(folderWith({ 'wikigain.json': '{"format": 2}' }))).toThrow(/the model has version 2/);
+    expect(() => readCard(folderWith({ 'wikigain.json': '{"format": 3}' }))).toThrow(/the model has version 3/);
   });
 });
 
@@ -128,10 +114,44 @@ test('the first stage trains the gazetteer network alone, and the second all tha
   expect(changed).toEqual(before.names().filter((name) => name.startsWith('encoder.layer.1.')));
 });
 
-test('training and tagging leave no tensor behind', async () => {
-  const [context, before] = [newContext(), tf.memory().numTensors];
-  await withTagger(context, (await trainModel(SHORT, context)).path, (tagger) => tagger.tagTexts(['in paris']));
-  expect(tf.memory().numTensors).toBe(before);
+test('training and tagging leave no tensor, variable or open file behind', async () => {
+  const run = async (context) =>
+    withTagger(context, (await trainModel(SHORT, context)).path, (tagger) => tagger.tagTexts(['in paris']));
+  const held = () => [tf.memory().numTensors, readdirSync('/dev/fd').length];
+  // The first run makes the constants that are kept for good.
+  await run(newContext());
+  const [before, execute] = [held(), vi.spyOn(tf.backend(), 'executeMultipleOutputs')];
+  await run(newContext());
+  const count = (op) => execute.mock.calls.filter(([own]) => own === op).length;
+  expect(count('DestroyResourceOp')).toBe(count('VarHandleOp'));
+  expect(count('VarHandleOp')).toBeGreaterThan(0);
+  execute.mockRestore();
+  expect(held()).toEqual(before);
+});
+
+test('a loss that is not a number stops training, and names the setting to change', () =>
+  expect(trainModel({ ...SHORT, alpha: 1e39 })).rejects.toMatchObject({
+    problem: { cause: 'the loss is not a number at integration step 1', fix: expect.stringMatching(/training.alpha/) },
+  }));
+
+test('so does memory that runs out', async () => {
+  const petabyte = [2 ** 24, 2 ** 24];
+  const descend = vi
+    .spyOn(Parameters.prototype, 'descend')
+    .mockImplementationOnce(() => rawOp('Fill', [tf.tensor1d(petabyte, 'int32'), tf.scalar(0)], [FLOATS]));
+  await expect(trainModel(SHORT)).rejects.toMatchObject({
+    problem: { cause: expect.stringMatching(/^memory ran out/), fix: expect.stringMatching(/training.microBatchSize/) },
+  });
+  descend.mockRestore();
+});
+
+test('calibration makes over-sure scores as sure as they are right', () => {
+  const group = (probability, right) => range(500).map((place) => ({ probability, isRight: place < 500 * right }));
+  const found = [...group(0.9, 0.4), ...group(0.999, 0.8)];
+  const calibration = fitCalibration(found);
+  expect([0.9, 0.999].map((own) => calibrated(calibration, own))).toEqual(
+    [0.4, 0.8].map((own) => expect.closeTo(own, 1)),
+  );
 });
 
 test("a gazetteer with none of the corpus's labels is refused", async () => {

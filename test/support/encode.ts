@@ -2,25 +2,23 @@ import { expect } from 'vitest';
 import { batchOf, passagesOf, vocabularyOf } from '../../src/model/batch.js';
 import { readEncoderConfig } from '../../src/model/encoder-config.js';
 import { WeightsFile, WORD_EMBEDDINGS } from '../../src/model/encoder-weights.js';
+import { encode } from '../../src/model/encoder.js';
 import { noDropout } from '../../src/model/layers.js';
-import { Network } from '../../src/model/network.js';
 import { loadTokenizer } from '../../src/model/sub-words.js';
 import { tf } from '../../src/model/tensorflow.js';
 
-/** For each sentence, its ids and each word's vector, from one padded batch. */
+/** For each sentence, its ids and each word's vector, from one batch. */
 async function encodeWords(folder, sentences) {
   const [config, tokenizer] = [readEncoderConfig(folder), await loadTokenizer(folder)];
   const passages = await passagesOf(sentences, tokenizer, config, 512);
   const [file, vocabulary] = [new WeightsFile(folder, config), vocabularyOf(passages, tokenizer)];
   const stored = file.encoder().set(WORD_EMBEDDINGS, file.wordEmbeddings([...vocabulary.keys()]));
   const weights = (key) => tf.tensor(stored.get(key).values(), stored.get(key).shape);
-  const rows = tf
-    .tidy(() => new Network(batchOf(passages, tokenizer, vocabulary), config, weights, noDropout).semantics())
-    .arraySync();
+  const rows = tf.tidy(() => encode(batchOf(passages, tokenizer, vocabulary), config, weights, noDropout)).arraySync();
   file.close();
-  return passages.map(({ words }, index) => ({
+  return passages.map(({ words }) => ({
     ids: [tokenizer.opening, ...words.flat(), tokenizer.closing],
-    vectors: words.map((_, word) => rows[word * passages.length + index]),
+    vectors: rows.splice(0, words.length),
   }));
 }
 
