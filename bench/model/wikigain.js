@@ -1,0 +1,85 @@
+// One task of bench/model.js. With `describe`, it prints the task's batches for the peer instead.
+import { performance } from 'node:perf_hooks';
+import process from 'node:process';
+import { readTaggedCorpus } from '../../dist/src/corpus/files.js';
+import { bioTagSet, tagsOf } from '../../dist/src/corpus/tags.js';
+import { Gazetteer } from '../../dist/src/gazetteer/store.js';
+import { passagesOf, subWordFeatures } from '../../dist/src/model/batch.js';
+import { readCard } from '../../dist/src/model/card.js';
+import { prepareCourse } from '../../dist/src/model/course.js';
+import { readEncoderConfig } from '../../dist/src/model/encoder-config.js';
+import { WeightsFile } from '../../dist/src/model/encoder-weights.js';
+import { wordFeatures } from '../../dist/src/model/features.js';
+import { gazetteerFor } from '../../dist/src/model/open.js';
+import { groupByLength } from '../../dist/src/model/prediction.js';
+import { Schedule } from '../../dist/src/model/schedule.js';
+import { SENTENCES_AT_ONCE } from '../../dist/src/model/scoring.js';
+import { loadTokenizer } from '../../dist/src/model/sub-words.js';
+import { Tagger } from '../../dist/src/model/tagger.js';
+import { initialParameters, pathOf, takeStep } from '../../dist/src/model/trainer.js';
+import { chunks, mean, range } from '../../dist/src/platform/collections.js';
+import { spell } from '../../dist/src/text/tokens.js';
+
+const order = JSON.parse(process.argv[2]);
+const { model } = order;
+const card = readCard(model);
+const settings = { ...card.settings, epochs: 1, maxSteps: null, adaptationEpochs: 0, ...order.settings };
+if (`${settings.strategy} ${settings.head} ${settings.fusion}` !== 'gain crf concat')
+  throw new Error('the peer is GAIN with a CRF and concatenation, and the model is not');
+const tags = bioTagSet(card.labels);
+const { match } = new Gazetteer(gazetteerFor(card, card.gazetteer.home).path);
+const sentences = (await readTaggedCorpus(order.corpus)).slice(0, order.count);
+const spelled = ({ tokens }) => tokens.map((token) => spell(token, card.style));
+
+function describe(passage, own, offset = 0) {
+  const [sentence, { start, end }] = [own[passage.sentence], passage];
+  const gold = pathOf(sentence.tags.slice(start, end), tags);
+  const matches = wordFeatures(match(sentence.tokens), sentence.tokens.length, tags).slice(start, end);
+  return {
+    sentence: offset + passage.sentence,
+    tokens: spelled(sentence).slice(start, end),
+    words: passage.words,
+    gold,
+    fromMatches: subWordFeatures(passage, matches),
+    fromGold: subWordFeatures(
+      passage,
+      gold.map((tag) => [tag]),
+    ),
+  };
+}
+
+async function train() {
+  const course = await prepareCourse({ sentences, match, encoderFolder: model, settings, seed: 1 });
+  const schedule = new Schedule(course.train.passages, settings, 1);
+  const steps = range(schedule.steps).map((done) => schedule.after(done));
+  if (order.describe) {
+    const batches = steps.map(({ passages }) => passages.map((passage) => describe(passage, course.train.sentences)));
+    return { batches, rateFactors: steps.map(({ rateFactor }) => rateFactor) };
+  }
+  const parameters = initialParameters(course, new WeightsFile(model, course.config));
+  const started = performance.now();
+  const losses = steps.map((step) => takeStep(course, parameters, step).arraySync());
+  return { seconds: (performance.now() - started) / 1000, loss: mean(losses.slice(-10)) };
+}
+
+async function tag() {
+  const parts = chunks(sentences, SENTENCES_AT_ONCE);
+  if (order.describe) {
+    const [tokenizer, config, batches] = [await loadTokenizer(model), readEncoderConfig(model), []];
+    for (const [index, part] of parts.entries()) {
+      for (const group of groupByLength(await passagesOf(part.map(spelled), tokenizer, config, settings.windowLength)))
+        batches.push(group.map((passage) => describe(passage, part, index * SENTENCES_AT_ONCE)));
+    }
+    return { batches };
+  }
+  const [tagger, spans] = [await Tagger.load(model, match), []];
+  await tagger.tagTokens([sentences[0].tokens]);
+  const started = performance.now();
+  for (const part of parts) spans.push(...(await tagger.tagTokens(part.map(({ tokens }) => tokens))));
+  const seconds = (performance.now() - started) / 1000;
+  return { seconds, paths: spans.map((own, index) => pathOf(tagsOf(own, sentences[index].tokens.length), tags)) };
+}
+
+const result = await { train, tag }[order.task]();
+const { opening, closing } = order.describe ? await loadTokenizer(model) : {};
+process.stdout.write(JSON.stringify({ ...order, settings, opening, closing, ...result }));
