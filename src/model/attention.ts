@@ -1,40 +1,43 @@
 import { offsetsOf, range, sum } from '../platform/collections.js';
-import { type Dropout, gather, indexesOf, takeRows } from './layers.js';
-import { constant, differentiable, type Tensor, tf } from './tensorflow.js';
+import { type Dropout, indexesOf, takeRows } from './layers.js';
+import { differentiable, type Tensor, tf } from './tensorflow.js';
+import { add, gather, mul, product, rowSums, softmax, sub } from './untaped.js';
 
 /** Sentences stand end to end everywhere but in attention, since padding costs as much as text. */
 export class Padding {
   private readonly length: number;
   /** For each head of each padded place, its row among the heads of the packed places; and the reverse. */
-  private readonly sources: Int32Array;
-  private readonly targets: Int32Array;
+  private readonly sources: Tensor;
+  private readonly targets: Tensor;
 
   constructor(
     private readonly lengths: readonly number[],
     private readonly heads: number,
   ) {
     this.length = Math.max(...lengths);
-    this.sources = new Int32Array(lengths.length * heads * this.length);
-    this.targets = new Int32Array(sum(lengths) * heads);
+    const [sources, targets] = [lengths.length * this.length, sum(lengths)].map(
+      (places) => new Int32Array(places * heads),
+    );
     offsetsOf(lengths).forEach((start, sentence) => {
       for (let place = 0; place < lengths[sentence]!; place++) {
         for (let head = 0; head < heads; head++) {
           const [packed, padded] = [(start + place) * heads + head, (sentence * heads + head) * this.length + place];
-          this.sources[padded] = packed;
-          this.targets[packed] = padded;
+          sources![padded] = packed;
+          targets![packed] = padded;
         }
       }
     });
+    this.sources = tf.tensor(sources!, [lengths.length, heads, this.length], 'int32');
+    this.targets = indexesOf(targets!);
   }
 
   /** [places, width] -> [sentences, heads, length, width / heads]. No gradient may reach the padding. */
   pad(x: Tensor): Tensor {
     const [shape, size] = [x.shape, x.shape[1]! / this.heads];
-    const move = (from: Tensor, rows: Int32Array): Tensor => gather(tf.reshape(from, [-1, size]), indexesOf(rows));
     return differentiable([x], () => ({
-      value: tf.reshape(move(x, this.sources), [this.lengths.length, this.heads, this.length, size]),
-      saved: [],
-      gradients: (dy) => [tf.reshape(move(dy, this.targets), shape)],
+      value: gather(tf.reshape(x, [-1, size]), this.sources),
+      saved: [this.targets],
+      gradients: (dy, [targets]) => [tf.reshape(gather(tf.reshape(dy, [-1, size]), targets), shape)],
     }));
   }
 
@@ -50,20 +53,23 @@ export class Padding {
   }
 }
 
-/** softmax(scores * scale + mask) over the last axis. */
-function attentionWeights(scores: Tensor, scale: Tensor, mask: Tensor): Tensor {
-  return differentiable([scores], () => {
-    const value = tf.softmax(tf.add(tf.mul(scores, scale), mask));
+/** softmax(queries · keys / √size + mask) */
+function attentionWeights(queries: Tensor, keys: Tensor, mask: Tensor): Tensor {
+  const scale = 1 / Math.sqrt(queries.shape[3]!);
+  return differentiable([queries, keys], () => {
+    const value = softmax(add(mul(product(queries, keys, false, true), scale), mask));
     return {
       value,
-      saved: [value],
-      gradients: (dy, [y]) => [tf.mul(tf.mul(tf.sub(dy, tf.sum(tf.mul(dy, y), -1, true)), y), scale)],
+      saved: [value, queries, keys],
+      gradients(dy, [y, queries, keys]) {
+        const dScores = mul(mul(sub(dy, rowSums(mul(dy, y))), y), scale);
+        return [product(dScores, keys), product(dScores, queries, true)];
+      },
     };
   });
 }
 
 /** All are padded. */
 export function attend([queries, keys, values]: [Tensor, Tensor, Tensor], mask: Tensor, dropout: Dropout): Tensor {
-  const scale = constant(1 / Math.sqrt(queries.shape[3]!));
-  return tf.matMul(dropout(attentionWeights(tf.matMul(queries, keys, false, true), scale, mask)), values);
+  return tf.matMul(dropout(attentionWeights(queries, keys, mask)), values);
 }

@@ -1,7 +1,8 @@
 import { offsetsOf, range } from '../platform/collections.js';
 import { type Chain, isInside, mayFollow } from './decoding.js';
 import { takeRows, type Weights } from './layers.js';
-import { type Tensor, tf } from './tensorflow.js';
+import { differentiable, type Tensor, tf } from './tensorflow.js';
+import { add, div, mul, product, rowSums, sub } from './untaped.js';
 
 export function chainOf(weights: Weights): Chain {
   return {
@@ -9,6 +10,40 @@ export function chainOf(weights: Weights): Chain {
     end: weights('crf.end').arraySync() as number[],
     transitions: weights('crf.transitions').arraySync() as number[][],
   };
+}
+
+/** The forward algorithm on [word, sentence, tag] probabilities, rescaled at each word. Its gradient is the backward one. */
+function logPartition(probabilities: Tensor, moves: Tensor, isWord: Tensor): Tensor {
+  const [words, batch, tags] = probabilities.shape as [number, number, number];
+  return differentiable([probabilities, moves], () => {
+    const reaches = [tf.tensor(range(batch).map(() => range(tags).map((tag) => Number(!isInside(tag)))))];
+    const [totals, shares] = [[] as Tensor[], [] as Tensor[]];
+    tf.unstack(probabilities).forEach((own, word) => {
+      const mass = mul(own, reaches[word]!);
+      totals.push(rowSums(mass));
+      shares.push(div(mass, totals[word]!));
+      reaches.push(product(shares[word]!, moves));
+    });
+    const total = tf.stack(totals);
+    return {
+      value: tf.sum(mul(tf.log(total), isWord)),
+      saved: [probabilities, moves, isWord, total, tf.stack(shares), tf.stack(reaches.slice(0, -1))],
+      gradients(dy, [probabilities, moves, isWord, total, share, reach]) {
+        const [owns, counted, totals, shares] = [probabilities, mul(isWord, dy), total, share].map((all) =>
+          tf.unstack(all),
+        );
+        const [dMasses, dNexts] = [new Array<Tensor>(words), new Array<Tensor>(words)];
+        let dReach = tf.fill([batch, tags], 0);
+        for (let word = words - 1; word >= 0; word--) {
+          const dShare = product((dNexts[word] = dReach), moves, false, true);
+          const dLogTotal = sub(counted![word]!, rowSums(mul(dShare, shares![word]!)));
+          dMasses[word] = div(add(dShare, dLogTotal), totals![word]!);
+          dReach = mul(dMasses[word]!, owns![word]!);
+        }
+        return [mul(tf.stack(dMasses), reach), product(tf.reshape(share, [-1, tags]), tf.concat(dNexts), true)];
+      },
+    };
+  });
 }
 
 /** The summed negative log-likelihood of the gold paths among all valid BIO paths. `logits` has a row for each word. */
@@ -54,19 +89,7 @@ export function crfLoss(logits: Tensor, gold: readonly number[][], weights: Weig
 
   const allowed = tf.tensor(range(tags).map((before) => range(tags).map((tag) => Number(mayFollow(before, tag)))));
   const moves = tf.mul(tf.exp(weights('crf.transitions')), allowed);
-  let reach = tf.tensor(range(tags).map((tag) => Number(!isInside(tag))));
-  const ones = tf.fill([tags, 1], 1);
-  const totals = tf.unstack(tf.reshape(tf.exp(scores), [words, batch, tags])).map((probabilities) => {
-    const mass = tf.mul(probabilities, reach);
-    const total = tf.matMul(mass, ones);
-    reach = tf.matMul(tf.div(mass, total), moves);
-    return total;
-  });
-  const logPartition = tf.sum(
-    tf.mul(
-      tf.log(tf.concat(totals)),
-      column((path, word) => word < path.length),
-    ),
-  );
-  return tf.sub(logPartition, goldScore);
+  const [probabilities, isWord] = [tf.exp(scores), column((path, word) => word < path.length)];
+  const byWord = (rows: Tensor): Tensor => tf.reshape(rows, [words, batch, -1]);
+  return tf.sub(logPartition(byWord(probabilities), moves, byWord(isWord)), goldScore);
 }

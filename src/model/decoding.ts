@@ -26,11 +26,31 @@ const flatChain = memoized((tags: number): Chain => {
   return { start: zeros, end: zeros, transitions: zeros.map(() => zeros) };
 });
 
+/** A chain's scores for going from a tag to the next, as [before × tags + after]. */
+const movesByChain = new WeakMap<Chain, Float64Array>();
+
+function movesOf(chain: Chain): Float64Array {
+  if (!movesByChain.has(chain)) {
+    const valid = chain.transitions.flatMap((row, before) =>
+      row.map((own, tag) => (mayFollow(before, tag) ? own : -Infinity)),
+    );
+    movesByChain.set(chain, Float64Array.from(valid));
+  }
+  return movesByChain.get(chain)!;
+}
+
+function highest(scores: Float64Array): number {
+  let top = -Infinity;
+  for (let place = 0; place < scores.length; place++) if (scores[place]! > top) top = scores[place]!;
+  return top;
+}
+
 function logSumExp(scores: Float64Array): number {
-  let [top, total] = [-Infinity, 0];
-  for (const score of scores) if (score > top) top = score;
+  const top = highest(scores);
+  let total = 0;
   // What lies 30 below the top is lost in rounding.
-  for (const score of scores) if (score > top - 30) total += Math.exp(score - top);
+  for (let place = 0; place < scores.length; place++)
+    if (scores[place]! > top - 30) total += Math.exp(scores[place]! - top);
   return top + Math.log(total);
 }
 
@@ -38,6 +58,8 @@ function logSumExp(scores: Float64Array): number {
 export class Decoding {
   readonly path: number[] = [];
   private readonly tags: number;
+  private readonly moves: Float64Array;
+  private readonly ways: Float64Array;
   private sums?: { forward: Float64Array[]; backward: Float64Array[]; total: number };
 
   /** `closings` is [word][label]: what a path gains if a mention with that label ends at that word. */
@@ -47,10 +69,12 @@ export class Decoding {
     private readonly closings?: Logits,
   ) {
     this.tags = chain.start.length;
-    const best = this.sweepForward((scores) => scores.reduce((top, score) => Math.max(top, score)));
+    this.moves = movesOf(chain);
+    this.ways = new Float64Array(this.tags);
+    const best = this.sweepForward(highest);
     for (let word = emissions.length - 1; word >= 0; word--) {
       const scores = best[word]!.map((score, tag) => score + this.move(word, tag, this.path[word + 1]));
-      this.path[word] = scores.indexOf(Math.max(...scores));
+      this.path[word] = scores.indexOf(highest(scores));
     }
   }
 
@@ -67,16 +91,14 @@ export class Decoding {
 
   /** The score of leaving `tag` at `word` for the tag `next`, or for the sentence's end. */
   private move(word: number, tag: number, next?: number): number {
-    if (next !== undefined && isInside(next))
-      return mayFollow(tag, next) ? this.chain.transitions[tag]![next]! : -Infinity;
-    const step = next === undefined ? this.chain.end[tag]! : this.chain.transitions[tag]![next]!;
-    return this.closings ? step + this.closings[word]![labelOf(tag)]! : step;
+    const step = next === undefined ? this.chain.end[tag]! : this.moves[tag * this.tags + next]!;
+    return this.closings && !isInside(next ?? 0) ? step + this.closings[word]![labelOf(tag)]! : step;
   }
 
   private sweepForward(combine: (scores: Float64Array) => number): Float64Array[] {
-    const [rows, ways] = [[] as Float64Array[], new Float64Array(this.tags)];
+    const [rows, { ways }] = [[] as Float64Array[], this];
     this.emissions.forEach((scores, word) => {
-      const row = (rows[word] = Float64Array.from(scores));
+      const row = (rows[word] = new Float64Array(scores));
       for (let tag = 0; tag < this.tags; tag++) {
         if (word === 0) {
           row[tag]! += isInside(tag) ? -Infinity : this.chain.start[tag]!;
@@ -101,9 +123,10 @@ export class Decoding {
   private onward(backward: readonly Float64Array[], word: number, tag: number, barred?: number): number {
     const next = this.emissions[word + 1];
     if (!next) return this.move(word, tag);
-    return logSumExp(
-      backward[word + 1]!.map((rest, to) => (to === barred ? -Infinity : this.move(word, tag, to) + next[to]! + rest)),
-    );
+    const [{ ways }, rest] = [this, backward[word + 1]!];
+    for (let to = 0; to < this.tags; to++)
+      ways[to] = to === barred ? -Infinity : this.move(word, tag, to) + next[to]! + rest[to]!;
+    return logSumExp(ways);
   }
 }
 

@@ -1,4 +1,5 @@
-import { differentiable, rawOp, type Tensor, tf } from './tensorflow.js';
+import { differentiable, type Tensor, tf } from './tensorflow.js';
+import { add, mul, product, sigmoid, sigmoidGradient, tanh, tanhGradient } from './untaped.js';
 
 /** The gates in PyTorch's order, then the cell before the step and its squashed value after it. */
 type StepState = [
@@ -32,22 +33,22 @@ export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
         time * STATE_SIZE,
         (time + 1) * STATE_SIZE,
       ) as StepState;
-      dHidden = tf.add(dHidden, outputGradients[time]!);
-      dCell = tf.add(dCell, rawOp('TanhGrad', [squashed, tf.mul(dHidden, output)]));
+      dHidden = add(dHidden, outputGradients[time]!);
+      dCell = add(dCell, tanhGradient(squashed, mul(dHidden, output)));
       const dGates = tf.concat(
         [
-          rawOp('SigmoidGrad', [input, tf.mul(dCell, candidate)]),
-          rawOp('SigmoidGrad', [forget, tf.mul(dCell, cellBefore)]),
-          rawOp('TanhGrad', [candidate, tf.mul(dCell, input)]),
-          rawOp('SigmoidGrad', [output, tf.mul(dHidden, squashed)]),
+          sigmoidGradient(input, mul(dCell, candidate)),
+          sigmoidGradient(forget, mul(dCell, cellBefore)),
+          tanhGradient(candidate, mul(dCell, input)),
+          sigmoidGradient(output, mul(dHidden, squashed)),
         ],
         2,
       );
       gateGradients[time] = dGates;
-      dCell = tf.mul(dCell, forget);
-      dHidden = tf.matMul(dGates, recurrent);
+      dCell = mul(dCell, forget);
+      dHidden = product(dGates, recurrent);
     }
-    return [tf.stack(gateGradients), tf.matMul(tf.concat(gateGradients, 1), hiddenBefore, true, false)];
+    return [tf.stack(gateGradients), product(tf.concat(gateGradients, 1), hiddenBefore, true)];
   }
 
   return differentiable([projected, recurrent], () => {
@@ -57,14 +58,14 @@ export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
     // A product with a transposed matrix takes twice as long at this size.
     const transposed = tf.transpose(recurrent, [0, 2, 1]);
     for (const inputs of tf.unstack(projected)) {
-      const gates = tf.split(tf.add(inputs, tf.matMul(hiddens.at(-1)!, transposed)), 4, 2);
+      const gates = tf.split(add(inputs, product(hiddens.at(-1)!, transposed)), 4, 2);
       const [input, forget, candidate, output] = gates.map((gate, index) =>
-        index === 2 ? tf.tanh(gate) : tf.sigmoid(gate),
+        index === 2 ? tanh(gate) : sigmoid(gate),
       ) as StepState;
       const cellBefore = cell;
-      cell = tf.add(tf.mul(forget, cell), tf.mul(input, candidate));
-      const squashed = tf.tanh(cell);
-      hiddens.push(tf.mul(output, squashed));
+      cell = add(mul(forget, cell), mul(input, candidate));
+      const squashed = tanh(cell);
+      hiddens.push(mul(output, squashed));
       states.push(input, forget, candidate, output, cellBefore, squashed);
     }
     return {
