@@ -1,10 +1,11 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { MEMORY_FIX } from '../src/model/settings.js';
-import { Failure, InputError } from '../src/platform/errors.js';
+import { Failure } from '../src/platform/errors.js';
 import { packageFile } from '../src/platform/home.js';
 import type { OnProgress, Progress } from '../src/platform/progress.js';
-import type { Order, Outcome } from './step-process.js';
+import { type Outcome, resultOf } from './outcome.js';
+import type { Order } from './step-process.js';
 
 /** The process ended with no outcome. Another attempt resumes its work, and may finish it. */
 export class StepDied extends Failure {}
@@ -34,7 +35,5 @@ export async function forkStep(order: Order, onProgress: OnProgress, signal?: Ab
       fix: `run the same command to go on from here${remedy}`,
     });
   }
-  if ('fault' in outcome) throw new Error(outcome.fault);
-  if ('problem' in outcome) throw outcome.badInput ? new InputError(outcome.problem) : new Failure(outcome.problem);
-  return outcome.result;
+  return resultOf(outcome);
 }

@@ -1,7 +1,7 @@
 // The process in which one step runs. SQLite and TensorFlow block, and would stop a worker's heartbeats.
 import type { StepContext } from '../src/platform/artifacts.js';
-import { Failure, InputError, type Problem } from '../src/platform/errors.js';
 import { type Progress, withTimeLeft } from '../src/platform/progress.js';
+import { outcomeOf } from './outcome.js';
 import { type Steps, steps } from './steps.js';
 
 const PROGRESS_INTERVAL_MS = 200;
@@ -12,14 +12,7 @@ export interface Order {
   input: unknown;
 }
 
-export type Outcome = { result: unknown } | { problem: Problem; badInput: boolean } | { fault: string };
-
-function outcomeOf(error: unknown): Outcome {
-  if (error instanceof Failure) return { problem: error.problem, badInput: error instanceof InputError };
-  return { fault: (error instanceof Error && error.stack) || String(error) };
-}
-
-async function run({ step, home, input }: Order): Promise<Outcome> {
+async function run({ step, home, input }: Order): Promise<unknown> {
   let last = { task: '', time: 0 };
   const onProgress = withTimeLeft((progress: Progress) => {
     if (progress.task === last.task && performance.now() - last.time < PROGRESS_INTERVAL_MS) return;
@@ -27,14 +20,12 @@ async function run({ step, home, input }: Order): Promise<Outcome> {
     process.send!({ progress });
   });
   const work = steps[step] as (context: StepContext, input: unknown) => Promise<unknown>;
-  return { result: await work({ home, onProgress }, input) };
+  return work({ home, onProgress }, input);
 }
 
 // The worker has gone, and the next one will do this step again.
 process.on('disconnect', () => process.exit(1));
 process.on('error', () => process.exit(1));
 process.once('message', (order: Order) => {
-  void run(order)
-    .catch(outcomeOf)
-    .then((outcome) => process.send!(outcome, () => process.exit(0)));
+  void outcomeOf(run(order)).then((outcome) => process.send!(outcome, () => process.exit(0)));
 });

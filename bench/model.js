@@ -24,13 +24,14 @@ const TASKS = {
   epoch: { task: 'train' },
   'epoch, nothing frozen': { task: 'train', settings: { frozenLayers: null, dropout: 0.1, weightDecay: 0.01 } },
   tagging: { task: 'tag' },
+  'tagging, one process': { task: 'tag', processes: 1 },
 };
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 async function ours(order) {
   const { stdout, peakMiB } = await measureNode([packageFile('bench/model/wikigain.js'), JSON.stringify(order)]);
-  return { ...JSON.parse(stdout), peakMiB };
+  return { peakMiB, ...JSON.parse(stdout) };
 }
 
 function theirs(file) {

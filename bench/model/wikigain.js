@@ -1,8 +1,11 @@
 // One task of bench/model.js. With `describe`, it prints the task's batches for the peer instead.
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
+import { TaggingPool } from '../../dist/src/cli/tagging/pool.js';
 import { readTaggedCorpus } from '../../dist/src/corpus/files.js';
-import { bioTagSet, tagsOf } from '../../dist/src/corpus/tags.js';
+import { bioTagSet } from '../../dist/src/corpus/tags.js';
 import { Gazetteer } from '../../dist/src/gazetteer/store.js';
 import { passagesOf, subWordFeatures } from '../../dist/src/model/batch.js';
 import { readCard } from '../../dist/src/model/card.js';
@@ -15,9 +18,8 @@ import { groupByLength } from '../../dist/src/model/prediction.js';
 import { Schedule } from '../../dist/src/model/schedule.js';
 import { SENTENCES_AT_ONCE } from '../../dist/src/model/scoring.js';
 import { loadTokenizer } from '../../dist/src/model/sub-words.js';
-import { Tagger } from '../../dist/src/model/tagger.js';
 import { initialParameters, pathOf, takeStep } from '../../dist/src/model/trainer.js';
-import { chunks, mean, range } from '../../dist/src/platform/collections.js';
+import { chunks, mean, range, sum } from '../../dist/src/platform/collections.js';
 import { spell } from '../../dist/src/text/tokens.js';
 
 const order = JSON.parse(process.argv[2]);
@@ -72,12 +74,21 @@ async function tag() {
     }
     return { batches };
   }
-  const [tagger, spans] = [await Tagger.load(model, match), []];
-  await tagger.tagTokens([sentences[0].tokens]);
+  const count = order.processes ?? availableParallelism();
+  const pool = await TaggingPool.open({ home: card.gazetteer.home, folder: model, json: false }, count);
+  const run = async (own) => (await pool.tag(own.map((sentences) => ({ sentences }))).toArray()).join('');
+  await run(range(count).map(() => sentences.slice(0, 32)));
   const started = performance.now();
-  for (const part of parts) spans.push(...(await tagger.tagTokens(part.map(({ tokens }) => tokens))));
+  const tagged = await run(parts);
   const seconds = (performance.now() - started) / 1000;
-  return { seconds, paths: spans.map((own, index) => pathOf(tagsOf(own, sentences[index].tokens.length), tags)) };
+  const peakOf = ({ pid }) => parseInt(readFileSync(`/proc/${pid}/status`, 'utf8').split('VmHWM:')[1]) / 1024;
+  const peakMiB = sum(pool.children.map(peakOf));
+  pool.close();
+  const paths = tagged
+    .trim()
+    .split('\n\n')
+    .map((rows) => pathOf(rows.match(/(?<=\s)(?:O|[BI]-\S+)$/gm), tags));
+  return { seconds, peakMiB, paths };
 }
 
 const result = await { train, tag }[order.task]();

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { StepContext } from '../platform/artifacts.js';
 import { findHome } from '../platform/home.js';
-import { describeDevice, DEVICE_CHOICES, findDevice } from '../platform/native/device.js';
+import { describeDevice, type Device, DEVICE_CHOICES, findDevice } from '../platform/native/device.js';
 import { withTimeLeft } from '../platform/progress.js';
 import { readSettings } from '../service/settings.js';
 import { checkLanguageOrTrack } from '../text/languages.js';
@@ -32,10 +32,11 @@ export function addDeviceOption(program: Command): void {
 }
 
 /** Settles the device of this process and its steps, and names it. A GPU that was asked for must be there. */
-export function useDevice({ home }: Invocation): void {
+export function useDevice({ home }: Invocation): Device {
   const device = findDevice(() => readSettings(home).device);
   process.env.WIKIGAIN_DEVICE = device.choice;
   log(`device: ${describeDevice(device)}`);
+  return device;
 }
 
 export function languageOption(): Option {

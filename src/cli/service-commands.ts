@@ -41,7 +41,7 @@ function formatResult({ gazetteer, coverage, data, model, scores, lookUp, tests,
 
 function useBuildDevice(invocation: Invocation): void {
   const { temporal, device } = readSettings(invocation.home);
-  if (temporal.address || !servedEndpoint(invocation.home)) return useDevice(invocation);
+  if (temporal.address || !servedEndpoint(invocation.home)) return void useDevice(invocation);
   const { choice } = findDevice(() => device);
   if (choice !== device) warn([`"wikigain serve" runs this build on its own device, so ${choice} is ignored`]);
 }

@@ -1,0 +1,80 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { availableParallelism, freemem } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { type Outcome, resultOf } from '../../../activities/outcome.js';
+import { membersOf } from '../../model/card.js';
+import { WEIGHTS_FILE } from '../../model/encoder-weights.js';
+import { range, sum } from '../../platform/collections.js';
+import { Failure } from '../../platform/errors.js';
+import { packageFile } from '../../platform/home.js';
+import type { Part } from './parts.js';
+import type { TaggingOrder } from './process.js';
+
+/** Less text than this does not repay starting a process. */
+const BYTES_PER_PROCESS = 2 ** 16;
+/** What a process needs beside its weights. */
+const BASE_MEMORY = 2 ** 30;
+const MOST_UNASKED = 8;
+
+/** As many as the file has work for, the machine has cores for, and half of its free memory holds. */
+export function processesFor(file: string, folder: string): number {
+  const weights = membersOf(folder).flatMap((own) => own.map((member) => join(member.folder, WEIGHTS_FILE)));
+  const bytes = BASE_MEMORY + sum(weights.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0));
+  const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
+  const limits = [statSync(file).size / BYTES_PER_PROCESS, availableParallelism(), memory / 2 / bytes, MOST_UNASKED];
+  return Math.max(1, Math.floor(Math.min(...limits)));
+}
+
+function ask(child: ChildProcess, message: TaggingOrder | Part): Promise<string> {
+  return new Promise<Outcome>((resolve, reject) => {
+    const died = (): void =>
+      reject(
+        new Failure({
+          cause: `a process that tags ended with ${child.signalCode ?? `exit code ${child.exitCode}`}`,
+          fix: 'if memory ran out, ask for fewer --processes',
+        }),
+      );
+    child.once('exit', died).once('message', (outcome: Outcome) => {
+      child.off('exit', died);
+      resolve(outcome);
+    });
+    child.send(message, (error) => error && died());
+  }).then(resultOf) as Promise<string>;
+}
+
+/** Processes with a share of the cores each. TensorFlow's own threads gain little on ops as small as a tagger's. */
+export class TaggingPool {
+  private constructor(readonly children: readonly ChildProcess[]) {}
+
+  static async open(order: TaggingOrder, count: number): Promise<TaggingPool> {
+    const threads = String(Math.max(1, Math.floor(availableParallelism() / count)));
+    const env = { TF_NUM_INTRAOP_THREADS: threads, ...process.env };
+    const program = packageFile('dist/src/cli/tagging/process.js');
+    const pool = new TaggingPool(
+      range(count).map(() => fork(program, { env, stdio: ['ignore', 2, 2, 'ipc'], execArgv: [] })),
+    );
+    try {
+      await Promise.all(pool.children.map((child) => ask(child, order)));
+    } catch (error) {
+      pool.close();
+      throw error;
+    }
+    return pool;
+  }
+
+  /** Each part's output, in the parts' order. */
+  tag(parts: AsyncIterable<Part>): AsyncIterable<string> {
+    const idle = [...this.children];
+    const tagOne = async (part: Part): Promise<string> => {
+      const child = idle.pop()!;
+      return ask(child, part).finally(() => idle.push(child));
+    };
+    return Readable.from(parts).map(tagOne, { concurrency: idle.length });
+  }
+
+  close(): void {
+    for (const child of this.children) child.kill('SIGKILL');
+  }
+}

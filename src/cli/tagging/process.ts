@@ -1,0 +1,28 @@
+// One process of a `TaggingPool`. Its first message says what to open, and each later one is a part to tag.
+import { outcomeOf } from '../../../activities/outcome.js';
+import { openModel } from '../../model/open.js';
+import type { Tagger } from '../../model/tagger.js';
+import { ignoreProgress } from '../../platform/progress.js';
+import { type Part, tagPart } from './parts.js';
+
+export interface TaggingOrder {
+  home: string;
+  folder: string;
+  gazetteer?: string | undefined;
+  json: boolean;
+}
+
+let opened: { tagger: Tagger; json: boolean } | undefined;
+
+async function answer(message: TaggingOrder | Part): Promise<string> {
+  if (!('folder' in message)) return tagPart(opened!.tagger, message, opened!.json);
+  const { home, folder, gazetteer, json } = message;
+  opened = { ...(await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer)), json };
+  return '';
+}
+
+process.on('disconnect', () => process.exit(0));
+process.on('error', () => process.exit(1));
+process.on('message', (message: TaggingOrder | Part) => {
+  void outcomeOf(answer(message)).then((outcome) => process.send!(outcome));
+});
