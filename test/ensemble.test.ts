@@ -63,13 +63,13 @@ test("the paper's ensemble has five folds of six methods, and of six more with a
 });
 
 describe('the commands', async () => {
-  const home = folderWith({ 'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, epochs: 10, encoder } }) });
+  const home = folderWith({ 'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, epochs: 15, encoder } }) });
   const gazetteer = await listAll(home);
   const run = (...args) => result(home, [...args, '--lang', 'en', '--train', TRAIN, '--dev', SAMPLE.dev]);
 
   test('join folds and methods into a model, which tags alike when its members are loaded in turn', async () => {
     const [folds, plain, both] = ['folds', 'plain', 'both'].map((name) => join(home, name));
-    const trained = await run('train', '--folds', '2', '--head', 'span', '--fusion', 'weighted', '--out', folds);
+    const trained = await run('train', '--folds', '2', '--head', 'span', '--epochs', '30', '--out', folds);
     expect(trained.scores.macro.f1).toBeGreaterThan(trained.withoutGazetteer.macro.f1 + 0.3);
     await run('train', '--strategy', 'baseline', '--head', 'softmax', '--out', plain);
     const joined = await result(home, ['ensemble', folds, plain, '--dev', SAMPLE.dev, '--out', both]);
@@ -93,7 +93,7 @@ describe('the commands', async () => {
   });
 
   test("repeat Table 7, and leave the language's gazetteer alone", async () => {
-    const { usesDevMentions, rows } = await run('experiment', 'coverage-trial', '--rates', '0,1');
+    const { usesDevMentions, rows } = await run('experiment', 'coverage-trial', '--rates', '0,1', '--fusion', 'concat');
     expect(usesDevMentions).toBe(true);
     expect(rows.map(({ lookUp }) => Math.round(lookUp))).toEqual([0, 1]);
     expect(rows[1].f1).toBeGreaterThan(rows[0].f1 + 0.2);

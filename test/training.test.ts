@@ -14,8 +14,10 @@ import { Parameters } from '../src/model/parameters.js';
 import { Safetensors } from '../src/model/safetensors.js';
 import { PRESETS } from '../src/model/settings.js';
 import { FLOATS, rawOp, tf } from '../src/model/tensorflow.js';
+import { bestOf } from '../src/model/training-loop.js';
 import { range } from '../src/platform/collections.js';
 import { folderWith, namesIn, newContext } from './support/files.js';
+import { sentence } from './support/sentences.js';
 import { dev, encoder, LEARNS, listsOf, SHORT, train, TRAIN, trainModel, weightsOf } from './support/training.js';
 
 describe('a trained model', () => {
@@ -75,10 +77,8 @@ describe('a trained model', () => {
     await expect(found('absent')).rejects.toThrow(/no gazetteer version absent/);
   });
 
-  test('keeps the weights that did best on held-out sentences', () => {
-    const { evaluations, chosenStep, heldOut, sentences } = readCard(model.path).training;
-    expect(evaluations.find(({ step }) => step === chosenStep).f1).toBe(Math.max(...evaluations.map(({ f1 }) => f1)));
-    expect([heldOut, sentences]).toEqual([6, 114]);
+  test('holds a twentieth of its sentences out', () => {
+    expect(readCard(model.path).training).toMatchObject({ heldOut: 6, sentences: 114, evaluations: { length: 20 } });
   });
 
   test('is never copied over a folder that holds something else', async () => {
@@ -90,6 +90,13 @@ describe('a trained model', () => {
   test('is refused by its version when a later release wrote it', () => {
     expect(() => readCard(folderWith({ 'wikigain.json': '{"format": 3}' }))).toThrow(/the model has version 3/);
   });
+});
+
+test('the last weights are kept, unless earlier ones did better by more than chance', () => {
+  const evaluations = [0.5, 0.8, 0.78, 0.72].map((f1, step) => ({ f1, step }));
+  const chosen = (mentions) =>
+    bestOf(evaluations, { heldOut: { sentences: [sentence('[a](PER) '.repeat(mentions))] } });
+  expect([100, 1000, 10_000].map((mentions) => chosen(mentions).step)).toEqual([3, 2, 1]);
 });
 
 test('an interrupted run resumes, and ends with the weights of an unbroken one', async () => {

@@ -114,6 +114,7 @@ export const PRESETS: Record<PresetName, TrainingSettings> = {
     weightDecay: 0,
     dropout: 0,
     alpha: 5,
+    anchor: 1,
     windowLength: 128,
   },
   // Table 3 of the GAIN paper.

@@ -1,4 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import { mentionsOf } from '../corpus/sentence.js';
 import { score } from '../evaluate/score.js';
 import { mean } from '../platform/collections.js';
 import { Failure } from '../platform/errors.js';
@@ -16,9 +17,14 @@ const LEAST_EVALUATIONS = 6;
 /** Reading a loss makes the host wait for a GPU, so losses are read this many at a time. */
 const LOSSES_AT_ONCE = 10;
 
-/** The later of two equal scores, since it has trained for longer. */
-export function bestOf(evaluations: readonly Evaluation[]): Evaluation {
-  return evaluations.reduce((best, evaluation) => (evaluation.f1 >= best.f1 ? evaluation : best));
+/**
+ * The last that is not worse than the best by more than chance: two standard errors of a share of the judged mentions.
+ * With few of them, the best alone is often an early one that was lucky.
+ */
+export function bestOf(evaluations: readonly Evaluation[], { heldOut }: Pick<Course, 'heldOut'>): Evaluation {
+  const mentions = heldOut.sentences.slice(0, MOST_JUDGED).flatMap(mentionsOf).length;
+  const least = Math.max(...evaluations.map(({ f1 }) => f1)) - 1 / Math.sqrt(mentions);
+  return evaluations.findLast(({ f1 }) => f1 >= least)!;
 }
 
 function heldOutF1(course: Course, parameters: Parameters): number {
@@ -70,7 +76,7 @@ export async function runSchedule(
           const loss = mean(position.losses.integration.slice(position.evaluations.at(-1)?.step));
           const evaluation = { step: step.number, loss, f1: heldOutF1(course, parameters) };
           position.evaluations.push(evaluation);
-          if (bestOf(position.evaluations) === evaluation) await checkpoints.keepAsBest();
+          if (bestOf(position.evaluations, course) === evaluation) await checkpoints.keepAsBest();
         }
         position.seconds = (performance.now() - started) / 1000;
         if (saved) await checkpoints.save(position);

@@ -122,7 +122,7 @@ export async function trainNetwork(
         evaluations,
         curves: { adaptation: curveOf(losses.adaptation), integration: curveOf(losses.integration) },
         ...(lambdas && { lambda: mean([...lambdas].map((own) => 1 / (1 + Math.exp(-own)))) }),
-        chosenStep: bestOf(evaluations).step,
+        chosenStep: bestOf(evaluations, course).step,
         seconds: Math.round(seconds),
       },
     };
