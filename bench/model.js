@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { parseArgs } from 'node:util';
-import { mean, range } from '../dist/src/platform/collections.js';
+import { mean } from '../dist/src/platform/collections.js';
 import { packageFile } from '../dist/src/platform/home.js';
 import { exitWithUsage, measureNode, print, printTable, withScratch } from './support/measure.js';
 
@@ -46,7 +46,7 @@ await withScratch(async (scratch) => {
     writeFileSync(file, JSON.stringify(await ours({ ...order, describe: true })));
     // In turns, so that a busy spell falls on both.
     const runs = [];
-    for (const _ of range(Number(values.rounds))) runs.push([await ours(order), theirs(file)]);
+    while (runs.length < Number(values.rounds)) runs.push([await ours(order), theirs(file)]);
     const compare = (key, digits) => {
       const [own, peer] = [0, 1].map((side) => median(runs.map((run) => run[side][key])));
       return [own.toFixed(digits), peer.toFixed(digits), (own / peer).toFixed(2)];

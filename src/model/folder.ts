@@ -1,9 +1,10 @@
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { sum } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, publish } from '../platform/files.js';
-import { CARD_FILE } from './card.js';
+import { CARD_FILE, membersOf } from './card.js';
 import { CONFIG_FILE } from './encoder-config.js';
 import { WEIGHTS_FILE } from './encoder-weights.js';
 import { OUT_OF_FOLD_FILE } from './out-of-fold.js';
@@ -11,6 +12,11 @@ import { TOKENIZER_FILE } from './sub-words.js';
 
 export const MODEL_FILES = [CARD_FILE, CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, OUT_OF_FOLD_FILE];
 export const MEMBERS_FOLDER = 'members';
+
+export function bytesOfWeights(folder: string): number {
+  const files = membersOf(folder).flatMap((own) => own.map((member) => join(member.folder, WEIGHTS_FILE)));
+  return sum(files.map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0));
+}
 
 function holdsOnlyModel(folder: string): boolean {
   const names = readdirSync(folder);

@@ -1,12 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { availableParallelism, freemem } from 'node:os';
-import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { type Outcome, resultOf } from '../../../activities/outcome.js';
-import { membersOf } from '../../model/card.js';
-import { WEIGHTS_FILE } from '../../model/encoder-weights.js';
-import { range, sum } from '../../platform/collections.js';
+import { bytesOfWeights } from '../../model/folder.js';
+import { range } from '../../platform/collections.js';
 import { Failure } from '../../platform/errors.js';
 import { packageFile } from '../../platform/home.js';
 import type { Part } from './parts.js';
@@ -20,8 +18,7 @@ const MOST_UNASKED = 8;
 
 /** As many as the file has work for, the machine has cores for, and half of its free memory holds. */
 export function processesFor(file: string, folder: string): number {
-  const weights = membersOf(folder).flatMap((own) => own.map((member) => join(member.folder, WEIGHTS_FILE)));
-  const bytes = BASE_MEMORY + sum(weights.map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0));
+  const bytes = BASE_MEMORY + bytesOfWeights(folder);
   const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
   const limits = [statSync(file).size / BYTES_PER_PROCESS, availableParallelism(), memory / 2 / bytes, MOST_UNASKED];
   return Math.max(1, Math.floor(Math.min(...limits)));
