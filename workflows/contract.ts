@@ -63,7 +63,7 @@ export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' |
   /** Those whose names are mixed into the data. */
   mixedLanguages: string[];
   training: TrainingSettings;
-  /** Set if there is more than the one model of `training`. */
+  /** Set if the build ends with several models. `training` is then only for the tagger that mines query logs. */
   ensemble?: EnsemblePlan;
   seed: number;
 }

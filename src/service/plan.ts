@@ -11,7 +11,7 @@ import type { LiveSettings } from '../wikidata/settings.js';
 import { augmentSettingsFor, otherLanguages } from './augment-plan.js';
 import { findDev, findDump, findTrainingCorpus, lastingFile, requireTrainingCorpus } from './home-files.js';
 import { readSettings, type Settings } from './settings.js';
-import { ensembleFor } from './training-plan.js';
+import { ensembleFor, trainingSettingsFor } from './training-plan.js';
 
 const path = z.string().min(1);
 const requestSchema: z.ZodType<BuildRequest> = z.strictObject({
@@ -90,6 +90,7 @@ export function planBuild(home: string, input: unknown): BuildPlan {
   if (!train && !isJoined && !dev && request.test?.length)
     throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
   const { methods, folds } = ensembleFor(home, settings, { ...request, lang });
+  const isEnsemble = methods.length * folds > 1;
   const isMixed = mixShareOf(lang, settings.augment) > 0 && request.until !== 'gazetteer';
   return {
     lang,
@@ -102,8 +103,8 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     gazetteers: (isTrack(lang) ? members : [lang]).map(gazetteerIn),
     augment: augmentSettingsFor(home, settings.augment),
     mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
-    training: methods[0]!,
-    ...(methods.length * folds > 1 && { ensemble: { methods, folds } }),
+    training: isEnsemble ? trainingSettingsFor(home, settings, request) : methods[0]!,
+    ...(isEnsemble && { ensemble: { methods, folds } }),
     seed: request.seed ?? settings.seed,
     until: request.until,
   };
