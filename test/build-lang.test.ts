@@ -1,7 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { findArtifact } from '../src/platform/artifacts.js';
+import { sum } from '../src/platform/collections.js';
 import { packageFile } from '../src/platform/home.js';
 import { findPart, TEMPORAL_CLI } from '../src/platform/native/parts.js';
 import { eventually, expectRefusal, freePort, result, start, startWikigain, wikigain } from './support/command.js';
@@ -93,6 +95,10 @@ test('a build trains each fold of each method in a workflow of its own, and ends
     fittedOn: 120,
     methods: ['softmax', 'span'].map((head) => ({ name: expect.stringContaining(head), members: { length: 2 } })),
   });
+  const models = join(home, 'artifacts', 'model');
+  const seconds = readdirSync(models).map((id) => findArtifact(home, 'model', id).seconds);
+  expect(seconds).toHaveLength(2 * 2 + 1);
+  expect(built.steps.find(({ name }) => name === 'model').seconds).toBeCloseTo(sum(seconds));
   expect(readFileSync(built.report, 'utf8')).toMatch(/leans on the gazetteer[^]*λ/);
   expect(readFileSync(built.report, 'utf8').match(/<polyline/g)).toHaveLength(2 * 2 * 3);
   const { stdout } = await wikigain(home, ['tag', '--lang', 'en', '--format', 'conll', SAMPLE.dev]);

@@ -8,9 +8,9 @@ import { cpu, gpu } from './queues.js';
 type MemberOrder = Omit<ModelRequest, 'train'> & { data: { path: string } };
 
 /** One fold of one method. */
-export async function trainMember(order: MemberOrder): Promise<{ id: string; path: string }> {
-  const { id, path } = await gpu.trainModel(order);
-  return { id, path };
+export async function trainMember(order: MemberOrder): Promise<{ id: string; path: string; seconds: number }> {
+  const { id, path, seconds } = await gpu.trainModel(order);
+  return { id, path, seconds };
 }
 
 /** All members start at once, and the workers of the `gpu` queue take as many as they have room for. */
@@ -27,5 +27,7 @@ export async function trainEnsemble(
       }),
     ),
   );
-  return cpu.buildEnsemble(await Promise.all(members));
+  const trained = await Promise.all(members);
+  const ensemble = await cpu.buildEnsemble(trained);
+  return { ...ensemble, seconds: trained.reduce((total, { seconds }) => total + seconds, ensemble.seconds) };
 }
