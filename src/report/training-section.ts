@@ -64,8 +64,8 @@ export function trainingSection({ path, summary }: Artifact<ModelSummary>): Html
     const [{ adaptationSteps, integrationSteps, heldOut, device }] = records as [TrainingRecord];
     return html`<h3>${name}</h3>
       <p>${records.length > 1 && `${records.length} folds, each of `}${count(adaptationSteps)} steps of adaptation and ${count(integrationSteps)} of training, in
-        ${duration(sum(records.map(({ seconds }) => seconds)))} on the ${device}. Judged on ${count(heldOut)} held-out training sentences, the weights of step
-        ${records.map(({ chosenStep }) => count(chosenStep)).join(' / ')} were kept.</p>
+        ${duration(sum(records.map(({ seconds }) => seconds)))} on the ${device}. Judged on ${count(heldOut)} held-out training sentences, the weights of ${records.length > 1 ? 'steps' : 'step'}
+        ${records.map(({ chosenStep }) => count(chosenStep)).join('; ')} were kept.</p>
       ${curves(records)}`;
   };
   return html`<h2>Training</h2>
