@@ -7,7 +7,7 @@ import { changeEdits, editsFile, readEdits } from '../src/gazetteer/edits-file.j
 import { exportGazetteer } from '../src/gazetteer/export.js';
 import { importLists } from '../src/gazetteer/lists.js';
 import { Gazetteer } from '../src/gazetteer/store.js';
-import { editsFor } from '../src/model/folder.js';
+import { gazetteerFor } from '../src/model/open.js';
 import { expectRefusal, result, start } from './support/command.js';
 import { fileWith, folderWith, namesIn, newContext } from './support/files.js';
 import { found, open, writeGazetteer } from './support/gazetteers.js';
@@ -146,7 +146,7 @@ describe('edits', () => {
   test("a model reads the edits made since its training: this home's, else its own home's", async () => {
     const [home, other] = [folderWith(), folderWith()];
     const { id } = await importLists(newContext(home), 'en', folderWith({ 'LOC.txt': 'Rome' }));
-    const blocked = (own) => editsFor({ lang: 'en', gazetteer: { version: id, home } }, own).block;
+    const blocked = (own) => gazetteerFor({ lang: 'en', gazetteer: { version: id, home } }, own).edits.block;
     await changeEdits(home, 'en', 'block', [{ name: 'Rome' }]);
     expect([blocked(home), blocked(other)]).toEqual([[{ name: 'Rome' }], [{ name: 'Rome' }]]);
     await changeEdits(other, 'en', 'block', [{ name: 'Oslo' }]);
