@@ -6,8 +6,9 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   ['cli'],
   ['service'],
+  ['http'],
   ['activities'],
-  ['report'],
+  ['refresh', 'report'],
   ['augment'],
   ['model'],
   ['evaluate', 'gazetteer'],

@@ -12,6 +12,7 @@ export interface CrawlTurn {
   live: LiveSettings;
   gazetteer: GazetteerSettings;
   isFirstTurn: boolean;
+  follows?: boolean | undefined;
   seconds: number;
 }
 

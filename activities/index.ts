@@ -1,25 +1,49 @@
+import type { Logger } from 'pino';
+import { endLeases } from '../src/platform/leases.js';
 import type { BuildPlan } from '../workflows/contract.js';
+import type { RefreshPlan, ReportPlan } from '../workflows/upkeep-contract.js';
 import { toTemporal } from './failures.js';
-import { runStep } from './run-step.js';
+import { rootRun, runStep } from './run-step.js';
 import type { Steps } from './steps.js';
 
-type StepActivities = { [Name in keyof Steps]: (input: Parameters<Steps[Name]>[1]) => ReturnType<Steps[Name]> };
-
-export interface Activities extends StepActivities {
-  planBuild(request: unknown): Promise<BuildPlan>;
+/** Each fills a request's gaps from the home folder. They read the settings, which lie above the activities. */
+export interface Planners {
+  planBuild(home: string, request: unknown): BuildPlan;
+  planRefresh(home: string, request: unknown): RefreshPlan;
+  planReport(home: string, request: unknown): ReportPlan;
 }
 
-export function createActivities(home: string, planBuild: (request: unknown) => BuildPlan): Activities {
+type StepActivities = {
+  [Name in keyof Steps]: (input: Parameters<Steps[Name]>[1]) => Promise<Awaited<ReturnType<Steps[Name]>>>;
+};
+type PlanActivities = { [Name in keyof Planners]: (request: unknown) => Promise<ReturnType<Planners[Name]>> };
+
+export interface Activities extends StepActivities, PlanActivities {
+  /** Lets the run's artifacts be pruned. `publishResult` does the same for a build. */
+  endRun(): Promise<void>;
+}
+
+export function createActivities(home: string, planners: Planners, log: Logger): Activities {
   const activity = <Name extends keyof Steps>(step: Name): StepActivities[Name] =>
-    ((input: unknown) => runStep({ step, home, input })) as StepActivities[Name];
+    ((input: unknown) => runStep({ step, home, input }, log)) as StepActivities[Name];
+  const planning =
+    <Plan>(plan: (home: string, request: unknown) => Plan) =>
+    (request: unknown): Promise<Plan> =>
+      Promise.resolve()
+        .then(() => plan(home, request))
+        .catch((error: unknown) => {
+          log.warn({ request, error: String(error) }, 'request refused');
+          throw toTemporal(error);
+        });
   return {
-    planBuild: (request) =>
-      Promise.resolve(request)
-        .then(planBuild)
-        .catch((error: unknown) => Promise.reject(toTemporal(error))),
+    planBuild: planning(planners.planBuild),
+    planRefresh: planning(planners.planRefresh),
+    planReport: planning(planners.planReport),
+    endRun: () => endLeases(home, rootRun()),
     prepareCorpus: activity('prepareCorpus'),
     importDump: activity('importDump'),
     crawlWikidata: activity('crawlWikidata'),
+    followIndex: activity('followIndex'),
     extractLanguage: activity('extractLanguage'),
     buildGazetteer: activity('buildGazetteer'),
     uniteGazetteers: activity('uniteGazetteers'),
@@ -32,5 +56,14 @@ export function createActivities(home: string, planBuild: (request: unknown) => 
     buildEnsemble: activity('buildEnsemble'),
     scoreModel: activity('scoreModel'),
     publishResult: activity('publishResult'),
+    readServed: activity('readServed'),
+    scorePair: activity('scorePair'),
+    rule: activity('rule'),
+    diffGazetteers: activity('diffGazetteers'),
+    reportModel: activity('reportModel'),
+    finishRefresh: activity('finishRefresh'),
+    studyLanguage: activity('studyLanguage'),
+    studyNamesakes: activity('studyNamesakes'),
+    writeCoverageReport: activity('writeCoverageReport'),
   };
 }

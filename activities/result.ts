@@ -1,18 +1,21 @@
 import { join } from 'node:path';
 import { trainingSetFile } from '../src/augment/training-set.js';
 import type { Artifact, StepContext } from '../src/platform/artifacts.js';
-import { makeCurrent } from '../src/platform/home.js';
+import { changePointer, publishBuilt } from '../src/platform/current.js';
+import { rememberRequest } from '../src/refresh/remembered.js';
 import type { Findings } from '../src/report/findings.js';
 import { liveWarnings } from '../src/report/live-section.js';
 import { buildReport } from '../src/report/report.js';
 import type { Import } from '../src/wikidata/import.js';
 import type { BuiltGazetteer } from '../workflows/build-gazetteer.js';
-import type { BuildResult } from '../workflows/contract.js';
+import type { BuildRequest, BuildResult } from '../workflows/contract.js';
 
 interface Made {
   index: Import | undefined;
   built: BuiltGazetteer[];
   findings: Findings;
+  /** Missing if an earlier release began the build. */
+  request?: BuildRequest;
 }
 
 /** A track's members go by their languages. */
@@ -24,10 +27,12 @@ function gazetteerSteps(built: readonly BuiltGazetteer[], isTrack: boolean): (re
   ]);
 }
 
-/** Writes the report, makes the model the language's current one, and gathers what the build returns. */
-export async function publishResult(context: StepContext, { index, built, findings }: Made): Promise<BuildResult> {
-  const { files, gazetteer, coverage, data, model, scores } = findings;
-  const isTrack = gazetteer.summary.members !== undefined;
+/** What a build has to say of itself, with its live fetches by language. */
+export function withWarnings(
+  findings: Findings,
+  built: readonly BuiltGazetteer[],
+): Required<Pick<Findings, 'live'>> & Findings {
+  const isTrack = findings.gazetteer.summary.members !== undefined;
   const live = Object.fromEntries(built.flatMap((own) => (own.live ? [[own.gazetteer.summary.lang, own.live]] : [])));
   const empty = built.flatMap(({ gazetteer: { summary } }) => (summary.entries === 0 ? summary.lang : []));
   const warnings = [
@@ -36,10 +41,24 @@ export async function publishResult(context: StepContext, { index, built, findin
     ...Object.entries(live).flatMap(([lang, own]) =>
       liveWarnings(own).map((text) => (isTrack ? `${lang}: ${text}` : text)),
     ),
-    ...(data?.summary.warnings ?? []),
+    ...(findings.data?.summary.warnings ?? []),
   ];
-  const report = await buildReport(context, { ...findings, live, warnings });
-  await makeCurrent(context.home, gazetteer.summary.lang, { report: report.id, ...(model && { model: model.id }) });
+  return { ...findings, live, warnings };
+}
+
+/** Writes the report, makes the model the language's current one, and gathers what the build returns. */
+export async function publishResult(
+  context: StepContext,
+  { index, built, findings, request }: Made,
+): Promise<BuildResult> {
+  const whole = withWarnings(findings, built);
+  const { files, gazetteer, coverage, data, model, scores, live, warnings } = whole;
+  const isTrack = gazetteer.summary.members !== undefined;
+  const report = await buildReport(context, whole);
+  await changePointer(context.home, gazetteer.summary.lang, (pointer) => {
+    publishBuilt(pointer, report.id, model?.id);
+    if (request) rememberRequest(pointer, request);
+  });
 
   const ensemble = model?.summary.ensemble;
   const made = [

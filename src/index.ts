@@ -89,7 +89,7 @@ export interface Tagger {
 }
 
 /**
- * A model or ensemble by its folder, or that of a language's latest build.
+ * A model or ensemble by its folder, or that of a language's latest build, which reads the language's latest refresh.
  * `gazetteer` is a version, a gazetteer's folder, 'current' or 'none', in place of the one that it was trained with.
  */
 export type TaggerSource = ({ model: string } | { lang: string }) & { home?: string; gazetteer?: string };
@@ -99,9 +99,13 @@ export async function openTagger(source: TaggerSource): Promise<Tagger> {
   const { model, lang, gazetteer, ...given }: Partial<Record<'model' | 'lang' | 'home' | 'gazetteer', string>> =
     source ?? {};
   const home = findHome(given.home);
-  const folder = model ?? (lang && currentModel(home, lang));
-  if (!folder) throw new InputError({ cause: 'no model is named', fix: "pass { model } or { lang: 'en' }" });
-  const { tagger, close } = await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer);
+  const named = model ? { folder: model } : lang && currentModel(home, lang);
+  if (!named) throw new InputError({ cause: 'no model is named', fix: "pass { model } or { lang: 'en' }" });
+  const { tagger, close } = await openModel(
+    { home, onProgress: ignoreProgress },
+    named.folder,
+    gazetteer ?? named.gazetteer,
+  );
   let [running, isClosed] = [0, false];
 
   async function tag(input: string | readonly string[]): Promise<Entity[] | Entity[][]> {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readCorpus } from '../src/corpus/files.js';
-import { readCurrent } from '../src/platform/home.js';
+import { readCurrent } from '../src/platform/current.js';
 import { marked } from './support/augment.js';
 import { freePort, result, results, wikigain } from './support/command.js';
 import { folderWith, namesIn, SAMPLE } from './support/files.js';

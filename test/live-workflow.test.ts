@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Context } from '@temporalio/activity';
 import { expect, test, vi } from 'vitest';
-import { runBuild } from '../src/service/run-build.js';
+import { runWorkflows } from '../src/service/run-workflows.js';
 import { indexFile } from '../src/wikidata/entity-index.js';
 import { importDump } from '../src/wikidata/import.js';
 import { eventually, expectRefusal, result, startWikigain } from './support/command.js';
@@ -87,7 +87,10 @@ test('a long fetch continues as new, with its plan, and the caller gets its resu
     measureCoverage: async () => ({}),
     publishResult: async ({ built }) => built[0].extract,
   });
-  expect(await runBuild(newContext(), { lang: 'en' }, new AbortController().signal)).toBe('fetched');
+  const options = { temporal: { namespace: 'default' }, signal: new AbortController().signal };
+  expect(await runWorkflows(newContext(), 'build-lang', [{ lang: 'en' }], options)).toMatchObject([
+    { value: 'fetched' },
+  ]);
   expect(turns.filter(({ run }) => run === turns[0].run)).toHaveLength(50);
   expect(turns.filter(({ isFirstTurn }) => isFirstTurn)).toHaveLength(1);
   expect(activities.planBuild).toHaveBeenCalledTimes(1);

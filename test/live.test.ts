@@ -165,6 +165,9 @@ test('answers are reused until they expire, by any corpus', async () => {
   const last = await buildAfter(2, reordered);
   expect(last.requests).toBe(first.requests);
   expect(last.summary.asOf > first.summary.asOf).toBe(true);
+  // The first crawl is kept for as long as a refresh could bring it up to date.
+  expect(namesIn(context.home, 'live', 'crawls')).toHaveLength(2);
+  await buildAfter(22, reordered);
   expect(namesIn(context.home, 'live', 'crawls')).toHaveLength(1);
 });
 

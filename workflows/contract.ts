@@ -13,9 +13,12 @@ import type { LiveSummary } from '../src/wikidata/live/summary.js';
 import type { LiveSettings } from '../src/wikidata/settings.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;
-export const BUILD_LANG = 'build-lang';
-/** The children of `build-lang`. */
+export type Queue = keyof typeof QUEUES;
+export const [BUILD_LANG, REFRESH_GAZETTEER, COVERAGE_REPORT] = ['build-lang', 'refresh-gazetteer', 'coverage-report'];
 export const [BUILD_GAZETTEER, BUILD_DATA, TRAIN_MEMBER] = ['build-gazetteer', 'build-data', 'train-member'];
+export const FOLLOW_CHANGES = 'follow-changes';
+/** The workflows that only others start. */
+export const CHILDREN = [BUILD_GAZETTEER, BUILD_DATA, TRAIN_MEMBER, FOLLOW_CHANGES];
 export const STOPS = ['gazetteer', 'augment'] as const;
 
 /** The input of `build-lang`. What it leaves out comes from the worker's home folder, and paths are relative to that. */
@@ -31,6 +34,8 @@ export interface BuildRequest extends Partial<Method> {
   folds?: number;
   seed?: number;
   until?: (typeof STOPS)[number];
+  /** More languages for the entity index to keep, so that builds that run side by side read the dump once. */
+  indexLanguages?: string[];
 }
 
 /** One language's part in a build. */
@@ -42,6 +47,8 @@ export interface GazetteerPlan {
   live?: LiveSettings | undefined;
   settings: GazetteerSettings;
   isMember: boolean;
+  /** In a refresh: it is not published, and a live fetch catches up with the recent changes. */
+  isCandidate?: boolean;
 }
 
 /** Each method is trained on each fold. One fold is the whole corpus. */

@@ -14,7 +14,7 @@ import { languagesOf, requireGazetteer } from '../gazetteer/store.js';
 import { artifactPath, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { checkNotSameFile } from '../platform/files.js';
-import { readCurrent } from '../platform/home.js';
+import { readCurrent } from '../platform/current.js';
 import { augmentSettingsFor, logFrom, otherLanguages } from '../service/augment-plan.js';
 import { findDev, findTrainingCorpus, requireTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';

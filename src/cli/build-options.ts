@@ -8,9 +8,9 @@ import { languageOption, wholeNumber } from './invocation.js';
 /** A worker has another working directory, so paths are made whole here. */
 const wholePath = (path: string): string => resolve(path);
 
-export function withTrainingOptions(command: Command): Command {
+export function withTrainingOptions(command: Command, language = languageOption()): Command {
   return command
-    .addOption(languageOption())
+    .addOption(language)
     .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)', wholePath)
     .option(
       '--dev <file>',
@@ -36,8 +36,8 @@ export function withFolds(command: Command): Command {
   return command.option('--folds <number>', 'train a model for each of this many folds, and join them', wholeNumber(1));
 }
 
-export function withBuildOptions(command: Command): Command {
-  return withFolds(withTrainingOptions(command))
+export function withBuildOptions(command: Command, language?: Option): Command {
+  return withFolds(withTrainingOptions(command, language))
     .option('--test <files...>', 'more corpora to score on', (file, files: string[] = []) => [...files, resolve(file)])
     .option(
       '--dump <file>',

@@ -1,13 +1,11 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { applyEdits, withCurrentGazetteer } from '../gazetteer/apply-edits.js';
+import { editCurrent, withCurrentGazetteer } from '../gazetteer/apply-edits.js';
 import { changeEdits, editsFile, readEdits } from '../gazetteer/edits-file.js';
 import { EXCHANGE_FORMATS, type ExchangeFormat } from '../gazetteer/exchange-formats.js';
 import { exportGazetteer } from '../gazetteer/export.js';
 import { currentGazetteer, withGazetteer } from '../gazetteer/store.js';
 import { quote } from '../platform/errors.js';
-import { makeCurrent } from '../platform/home.js';
-import { withLock } from '../platform/lock.js';
 import { count } from '../text/figures.js';
 import { normalForm } from '../text/normal-form.js';
 import { invocationOf, languageOption } from './invocation.js';
@@ -54,16 +52,10 @@ async function edit(
   const invocation = invocationOf(command);
   const { home } = invocation;
   const changes = names.map((name) => ({ name, label, ...(id !== undefined && { id }) }));
-  // Under one lock, or the slower of two commands could make a version without the other's edit current.
-  const gazetteer = await withLock(resolve(home, 'locks', `edit-command-${lang}`), async () => {
-    await changeEdits(home, lang, action, changes);
-    const current = currentGazetteer(home, lang);
-    if (!current) return undefined;
-    warn(await doubtsAbout(action, names, label, current.path));
-    const edited = await applyEdits(invocation, current);
-    await makeCurrent(home, lang, { gazetteer: edited.id });
-    return edited;
-  });
+  await changeEdits(home, lang, action, changes);
+  const current = currentGazetteer(home, lang);
+  if (current) warn(await doubtsAbout(action, names, label, current.path));
+  const gazetteer = current && (await editCurrent(invocation, lang));
   if (!gazetteer) warn([`this home folder has no gazetteer for ${lang} yet; the edits will apply to the first`]);
   const [{ add, block }, file] = [readEdits(home, lang), editsFile(home, lang)];
   await invocation.print(

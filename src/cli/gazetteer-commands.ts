@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { readTaggedCorpus } from '../corpus/files.js';
 import { withCurrentGazetteer } from '../gazetteer/apply-edits.js';
@@ -9,9 +10,11 @@ import { featuresOf, type Matcher } from '../gazetteer/matcher.js';
 import { ruleRows } from '../gazetteer/rule-effects.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { Artifact } from '../platform/artifacts.js';
+import { changePointer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 import { readLines, STANDARD_INPUT } from '../platform/lines.js';
+import { rememberRequest } from '../refresh/remembered.js';
 import { findTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
@@ -20,6 +23,7 @@ import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
 import { addExchangeCommands } from './exchange-commands.js';
 import { type Invocation, invocationOf, languageOption } from './invocation.js';
+import { addRefreshCommands } from './refresh-commands.js';
 import { formatStory } from './story.js';
 import { formatCoverage } from './tables.js';
 import { formatTable, warn, write } from './terminal.js';
@@ -54,7 +58,11 @@ async function build({ lang, train: given }: Options, command: Command): Promise
   if (train) requireFile(train);
   else warn([`there is no training corpus for ${lang}, so the six default labels are mapped by the priors alone`]);
   const extract = await extractLanguage(invocation, lang);
-  await printGazetteer(invocation, await buildGazetteer(invocation, { lang, train, extract, settings }));
+  const built = await buildGazetteer(invocation, { lang, train, extract, settings });
+  await changePointer(invocation.home, lang, (pointer) =>
+    rememberRequest(pointer, { train: given && resolve(given), until: 'gazetteer' }),
+  );
+  await printGazetteer(invocation, built);
 }
 
 function formatMatches(text: string, match: Matcher, json: boolean): string {
@@ -85,7 +93,7 @@ export function addGazetteerCommands(program: Command): void {
     '--train <file>',
     'the training corpus (default: corpora/<lang>_train.conll in the home folder)',
   ] as const;
-  const gazetteer = program.command('gazetteer').description("make, edit and export a language's gazetteer");
+  const gazetteer = program.command('gazetteer').description("make, edit, refresh and export a language's gazetteer");
   gazetteer
     .command('build')
     .description('from the entity index, and a corpus if there is one')
@@ -118,6 +126,7 @@ export function addGazetteerCommands(program: Command): void {
       await print(story, formatStory(story));
     });
   addExchangeCommands(gazetteer);
+  addRefreshCommands(gazetteer);
 
   program
     .command('match')

@@ -32,10 +32,13 @@ export function addDeviceOption(program: Command): void {
 }
 
 /** Settles the device of this process and its steps, and names it. A GPU that was asked for must be there. */
-export function useDevice({ home }: Invocation): Device {
+export function useDevice(
+  { home }: Invocation,
+  name = (own: Device): void => log(`device: ${describeDevice(own)}`),
+): Device {
   const device = findDevice(() => readSettings(home).device);
   process.env.WIKIGAIN_DEVICE = device.choice;
-  log(`device: ${describeDevice(device)}`);
+  name(device);
   return device;
 }
 
@@ -43,6 +46,13 @@ export function languageOption(): Option {
   return new Option('--lang <code>', "the language, by Wikidata's code, or mix or multi")
     .argParser(checkLanguageOrTrack)
     .makeOptionMandatory();
+}
+
+export function languagesOption(): Option {
+  return new Option(
+    '--lang <codes>',
+    "one language or several, by Wikidata's codes, parted by commas; or mix or multi",
+  ).argParser((codes) => [...new Set(codes.split(',').map((code) => checkLanguageOrTrack(code.trim())))]);
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -1,17 +1,9 @@
 import { Command, CommanderError } from 'commander';
-import { codeOf, Failure, InputError } from '../platform/errors.js';
+import { codeOf, explainFullDisk, Failure, InputError } from '../platform/errors.js';
 import { log } from './terminal.js';
 
 const [FAILED, BAD_INPUT] = [1, 2];
-const MACHINE_FAULTS = [
-  'ENOSPC',
-  'SQLITE_FULL',
-  'EACCES',
-  'EROFS',
-  'SQLITE_CANTOPEN',
-  'SQLITE_READONLY',
-  'SQLITE_CORRUPT',
-];
+const MACHINE_FAULTS = ['EACCES', 'EROFS', 'SQLITE_CANTOPEN', 'SQLITE_READONLY', 'SQLITE_CORRUPT'];
 
 /** A command with the options that all share. */
 export function createProgram(name: string): Command {
@@ -22,7 +14,8 @@ export function createProgram(name: string): Command {
     .exitOverride();
 }
 
-function exitCodeOf(error: unknown): number {
+/** Prints a failure, and says what to exit with. */
+export function exitCodeOf(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
   // Only a fault of wikigain's own gets a stack trace.
@@ -37,7 +30,7 @@ export async function runProgram(program: Command): Promise<void> {
   try {
     await program.parseAsync();
   } catch (error) {
-    process.exitCode = exitCodeOf(error);
+    process.exitCode = exitCodeOf(explainFullDisk(error));
   }
   // Temporal's client would go on calling a server that has died.
   if (process.exitCode) process.stdout.write('', () => process.exit());

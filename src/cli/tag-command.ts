@@ -19,8 +19,8 @@ interface TagOptions {
   processes?: number;
 }
 
-function modelFolder(home: string, { model, lang }: TagOptions): string {
-  if (model !== undefined) return model;
+function modelOf(home: string, { model, lang }: TagOptions): ReturnType<typeof currentModel> {
+  if (model !== undefined) return { folder: model };
   if (lang === undefined)
     throw new InputError({
       cause: 'no model is named',
@@ -31,14 +31,15 @@ function modelFolder(home: string, { model, lang }: TagOptions): string {
 
 async function tag(file: string, options: TagOptions, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const folder = modelFolder(invocation.home, options);
+  const { folder, gazetteer: refreshed } = modelOf(invocation.home, options);
+  const gazetteer = options.gazetteer ?? refreshed;
   const card = readCard(folder);
-  const [trainedWith, reads] = [card.gazetteer?.version, gazetteerFor(card, invocation.home, options.gazetteer)?.id];
-  if (options.gazetteer === undefined && reads !== trainedWith)
+  const [trainedWith, reads] = [card.gazetteer?.version, gazetteerFor(card, invocation.home, gazetteer)?.id];
+  if (gazetteer === undefined && reads !== trainedWith)
     warn([`the model was trained with gazetteer ${trainedWith}, which is not here, and reads ${reads}`]);
   if (file !== STANDARD_INPUT) requireFile(file);
   const { gpu } = useDevice(invocation);
-  const [{ home, json }, { gazetteer }, parts] = [invocation, options, partsOf(file, options.format)];
+  const [{ home, json }, parts] = [invocation, partsOf(file, options.format)];
   const count = options.processes ?? (gpu || file === STANDARD_INPUT ? 1 : processesFor(file, folder));
   if (count === 1) {
     const tagAll = async (tagger: Tagger): Promise<void> => {
@@ -63,7 +64,7 @@ export function addTagCommand(program: Command): void {
     .option('--model <folder>', 'a trained model or ensemble')
     .option(
       '--gazetteer <version>',
-      "a version, a gazetteer's folder, current or none (default: the one that it was trained with)",
+      "a version, a gazetteer's folder, current or none (default: the one that it was trained with, or with --lang its latest refresh)",
     )
     .addOption(languageOption().makeOptionMandatory(false))
     .addOption(

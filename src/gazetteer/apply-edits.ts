@@ -1,6 +1,7 @@
 import { copyFile, link, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, findArtifact, produce, type StepContext } from '../platform/artifacts.js';
+import { changePointer, publishedOf, type Version } from '../platform/current.js';
 import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
@@ -40,6 +41,25 @@ export async function applyEdits<Summary extends GazetteerSummary>(
   });
   return given.reused ? derived : { ...derived, reused: false, seconds: given.seconds + derived.seconds };
 }
+
+/** Gives a version the edits as their file has them now. It stays the same version: edits outlast a rollback. */
+export async function editVersion(
+  context: StepContext,
+  version: Version | undefined,
+): Promise<Artifact<GazetteerSummary> | undefined> {
+  const found = version?.gazetteer && findArtifact<GazetteerSummary>(context.home, 'gazetteer', version.gazetteer);
+  if (!found) return undefined;
+  const edited = await applyEdits(context, found);
+  version.gazetteer = edited.id;
+  return edited;
+}
+
+export function editCurrent(context: StepContext, lang: string): Promise<Artifact<GazetteerSummary> | undefined> {
+  return changePointer(context.home, lang, (pointer) => editVersion(context, publishedOf(pointer).at(-1)));
+}
+
+/** What a gazetteer is without its edits. */
+export const baseOf = ({ id, summary }: Artifact<GazetteerSummary>): string => summary.edited?.base ?? id;
 
 /** A language's current gazetteer, with the edits as their file has them now. */
 export function withCurrentGazetteer<T>(

@@ -1,8 +1,8 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { hashValue } from '../platform/files.js';
-import { makeCurrent } from '../platform/home.js';
 import type { OnProgress } from '../platform/progress.js';
 import { Extract, type ExtractSummary } from '../wikidata/extract-file.js';
 import { applyEdits } from './apply-edits.js';
@@ -28,6 +28,8 @@ export interface GazetteerRequest {
   settings: GazetteerSettings;
   /** A track's member may be empty, and does not become its language's current gazetteer. */
   isMember?: boolean;
+  /** The same holds for one that a guard has yet to pass. */
+  isCandidate?: boolean | undefined;
 }
 
 /** Each mention's key, with the way that the corpus last wrote it. */
@@ -95,7 +97,8 @@ export async function buildGazetteer(
   context: StepContext,
   request: GazetteerRequest,
 ): Promise<Artifact<GazetteerSummary>> {
-  const { lang, train, extract, settings, isMember } = request;
+  const { lang, train, extract, settings } = request;
+  const isPublished = !request.isMember && !request.isCandidate;
   const given = await readGiven(context.home, lang, train);
   const inputs = {
     lang,
@@ -106,7 +109,7 @@ export async function buildGazetteer(
   const built = await produce(context, { kind: 'gazetteer', version: 2, inputs }, (folder) =>
     fill(folder, given, request, context.onProgress),
   );
-  if (built.summary.entries === 0 && !isMember) {
+  if (built.summary.entries === 0 && isPublished) {
     const names = extract.summary.names - extract.summary.borrowed;
     throw new InputError({
       file: train,
@@ -115,6 +118,6 @@ export async function buildGazetteer(
     });
   }
   const gazetteer = await applyEdits(context, built);
-  if (!isMember) await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
+  if (isPublished) await publishGazetteer(context.home, lang, gazetteer.id, 'build');
   return gazetteer;
 }

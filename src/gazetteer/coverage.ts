@@ -6,7 +6,7 @@ import { mean, ratio, sortedRecord, sum, tally } from '../platform/collections.j
 import { hashFile } from '../platform/files.js';
 import { count, percent } from '../text/figures.js';
 import { normalForm } from '../text/normal-form.js';
-import { type How, HOWS, leftmostLongest, type Matcher } from './matcher.js';
+import { type How, HOWS, leftmostLongest, type Match, type Matcher } from './matcher.js';
 import { type GazetteerSummary, withGazetteer } from './store.js';
 
 export interface Coverage {
@@ -30,6 +30,21 @@ function withoutEdgePunctuation(mention: Span, tokens: readonly string[]): Span 
 
 const sameSpan = (a: Span, b: Span): boolean => a.label === b.label && sameExtent(a, b);
 
+/** A sentence's mentions, each with the match that covers it, and the matches that count towards precision. */
+export function compareMatches(
+  match: Matcher,
+  { tokens, tags = [] }: Sentence,
+): { mentions: (Span & { match: Match | undefined })[]; matches: (Match & { isRight: boolean })[] } {
+  const [gold, found] = [spansOf(tags), match(tokens)];
+  return {
+    mentions: gold.map((mention) => {
+      const words = withoutEdgePunctuation(mention, tokens);
+      return { ...mention, match: found.find((own) => sameSpan(own, words) || sameSpan(own, mention)) };
+    }),
+    matches: leftmostLongest(found).map((own) => ({ ...own, isRight: gold.some((mention) => sameSpan(mention, own)) })),
+  };
+}
+
 /** The GAIN paper's Table 1, with precision beside it: a list of every string would cover everything. */
 export function measureCoverage(
   gazetteer: { match: Matcher; entries: number },
@@ -37,18 +52,16 @@ export function measureCoverage(
 ): Coverage {
   const [mentions, covered] = [new Map<string, number>(), new Map<string, number>()];
   const [coveredBy, matches, right] = [new Map<How, number>(), new Map<How, number>(), new Map<How, number>()];
-  for (const { tokens, tags = [] } of sentences) {
-    const [gold, found] = [spansOf(tags), gazetteer.match(tokens)];
-    for (const mention of gold) {
-      const words = withoutEdgePunctuation(mention, tokens);
-      const match = found.find((own) => sameSpan(own, words) || sameSpan(own, mention));
-      tally(mentions, mention.label);
-      tally(covered, mention.label, match ? 1 : 0);
+  for (const sentence of sentences) {
+    const compared = compareMatches(gazetteer.match, sentence);
+    for (const { label, match } of compared.mentions) {
+      tally(mentions, label);
+      tally(covered, label, match ? 1 : 0);
       if (match) tally(coveredBy, match.how);
     }
-    for (const match of leftmostLongest(found)) {
-      tally(matches, match.how);
-      if (gold.some((mention) => sameSpan(mention, match))) tally(right, match.how);
+    for (const { how, isRight } of compared.matches) {
+      tally(matches, how);
+      if (isRight) tally(right, how);
     }
   }
   const how = HOWS.filter((own) => matches.has(own) || coveredBy.has(own)).map((own) => {

@@ -55,6 +55,7 @@ export interface Story {
   matches: Omit<Match, 'start' | 'end'>[];
 }
 
+export const EXTRACT_GONE = 'the extract of Wikidata that it was built from is gone';
 const KEPT_BY: Record<Verdict['by'], string> = {
   class: 'mapped class',
   corpus: 'training mention',
@@ -95,15 +96,22 @@ function storyOfItem(naming: Naming, mapping: Mapping, extract: Extract, isUsabl
   };
 }
 
-type Built = Pick<Story, 'items' | 'uses' | 'labels' | 'reason'>;
+export type Built = Pick<Story, 'items' | 'uses' | 'labels' | 'reason'>;
 
-function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
+/** Tells what a build made of any name, before the user's edits. */
+export interface Storyteller {
+  storyOf(key: string): Built;
+  close(): void;
+}
+
+/** Undefined if the extract is gone. */
+export function openStoryteller(home: string, lessons: Lessons): Storyteller | undefined {
   const source = findArtifact(home, 'extract', lessons.extract);
-  const uses = lessons.names.get(key);
-  if (!source) return { items: [], uses, labels: [], reason: 'the extract of Wikidata that it was built from is gone' };
+  if (!source) return undefined;
   const extract = new Extract(source.path);
-  try {
-    const [mapping, all] = [mappingOf(lessons, extract), extract.namingsOf(key)];
+  const mapping = mappingOf(lessons, extract);
+  function storyOf(key: string): Built {
+    const all = extract.namingsOf(key);
     const usable = usableNamings(all, lessons);
     const items = all.map((naming) => storyOfItem(naming, mapping, extract, usable.includes(naming)));
     const verdicts = usable.length === 0 && all.length > 0 ? [] : judge(key, usable, mapping, lessons);
@@ -116,9 +124,17 @@ function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
     }));
     const rule = items.find(({ rule }) => rule && rule !== RULES.qualifier)?.rule;
     const reason = all.length === 0 ? 'no item has this name' : (rule ?? "no item's class is mapped to a label");
-    return { items, uses, labels, reason };
+    return { items, uses: lessons.names.get(key), labels, reason };
+  }
+  return { storyOf, close: () => extract.close() };
+}
+
+function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
+  const teller = openStoryteller(home, lessons);
+  try {
+    return teller?.storyOf(key) ?? { items: [], uses: lessons.names.get(key), labels: [], reason: EXTRACT_GONE };
   } finally {
-    extract.close();
+    teller?.close();
   }
 }
 

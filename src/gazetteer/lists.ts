@@ -2,9 +2,9 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { sortedRecord, tally } from '../platform/collections.js';
+import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, hashFile } from '../platform/files.js';
-import { makeCurrent } from '../platform/home.js';
 import { readLines } from '../platform/lines.js';
 import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
 import { applyEdits } from './apply-edits.js';
@@ -67,6 +67,6 @@ export async function importLists(
     }
   });
   const gazetteer = await applyEdits(context, base);
-  await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
+  await publishGazetteer(context.home, lang, gazetteer.id, 'import');
   return gazetteer;
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { getOrCreate } from '../platform/collections.js';
+import { checkFormat } from '../platform/errors.js';
 import { writeWhole } from '../platform/files.js';
 import type { Extract } from '../wikidata/extract-file.js';
 import { qid } from '../wikidata/item.js';
@@ -10,6 +11,7 @@ import { partsOf, type Role, type Type } from './types.js';
 import type { Evidence } from './votes.js';
 
 const FILE = 'mapping.yaml';
+const FORMAT = 1;
 const EXAMPLES = 3;
 /** Below this, a class and a label met by accident. */
 const LEAST_SHOWN = 0.15;
@@ -60,11 +62,14 @@ export function writeMapping(
   extract: Extract,
 ): Promise<void> {
   const classes = mappedClasses(mapping, evidence, extract);
-  return writeWhole(join(folder, FILE), HEADING + stringify({ format: 1, classes }));
+  return writeWhole(join(folder, FILE), HEADING + stringify({ format: FORMAT, classes }));
 }
 
 /** A gazetteer that was imported from lists has no mapping. */
 export function readMappedClasses(gazetteerFolder: string): MappedClass[] {
   const file = join(gazetteerFolder, FILE);
-  return existsSync(file) ? (parse(readFileSync(file, 'utf8')) as { classes: MappedClass[] }).classes : [];
+  if (!existsSync(file)) return [];
+  const { format, classes } = parse(readFileSync(file, 'utf8')) as { format: number; classes: MappedClass[] };
+  checkFormat(file, 'the mapping', format, FORMAT);
+  return classes;
 }

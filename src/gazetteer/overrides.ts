@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { quote } from '../platform/errors.js';
+import { checkFormat, quote } from '../platform/errors.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { type Role, ROLES, type Type, typeOf } from './types.js';
 
@@ -36,6 +36,7 @@ export function readOverrides(home: string, lang: string, labels: readonly strin
   const file = overridesFile(home, lang);
   if (!existsSync(file)) return {};
   const { value, errorAt } = readYaml(file, FIX);
+  checkFormat(file, 'the mapping', (value as { format?: unknown } | null)?.format ?? 1, 1);
   const { data, error } = schema.safeParse(value ?? {});
   if (!data) {
     const { path, message } = error.issues[0]!;

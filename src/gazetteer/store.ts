@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { type Artifact, findArtifact } from '../platform/artifacts.js';
 import { getOrCreate, sortedRecord, sum, tally } from '../platform/collections.js';
 import { checkFormat, InputError } from '../platform/errors.js';
-import { readCurrent } from '../platform/home.js';
+import { readCurrent } from '../platform/current.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';

@@ -1,7 +1,7 @@
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { hashFile } from '../platform/files.js';
-import { makeCurrent } from '../platform/home.js';
 import { applyEdits } from './apply-edits.js';
 import { isOrdinary } from './denoise.js';
 import { readGiven, readLessons } from './lessons.js';
@@ -13,12 +13,14 @@ export interface UnionRequest {
   lang: string;
   train?: string | undefined;
   members: Artifact<GazetteerSummary>[];
+  /** One that a guard has yet to pass may be empty, and is not published. */
+  isCandidate?: boolean | undefined;
 }
 
 async function fill(
   { home, onProgress }: StepContext,
   folder: string,
-  { lang, train, members }: UnionRequest,
+  { lang, train, members, isCandidate }: UnionRequest,
 ): Promise<GazetteerSummary> {
   const { sentences, labels } = await readGiven(home, lang, train);
   // One language's name can be another's everyday word, as the Turkish city Van is in Dutch.
@@ -40,7 +42,7 @@ async function fill(
       });
     }
     const counts = writer.finish();
-    if (counts.entries > 0)
+    if (counts.entries > 0 || isCandidate)
       return { lang, ...counts, members: Object.fromEntries(members.map(({ id, summary }) => [summary.lang, id])) };
   } finally {
     writer.close();
@@ -63,6 +65,6 @@ export async function uniteGazetteers(
     fill(context, folder, request),
   );
   const gazetteer = await applyEdits(context, union);
-  await makeCurrent(context.home, lang, { gazetteer: gazetteer.id });
+  if (!request.isCandidate) await publishGazetteer(context.home, lang, gazetteer.id, 'build');
   return gazetteer;
 }

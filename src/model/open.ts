@@ -4,7 +4,7 @@ import type { Edits } from '../gazetteer/edits.js';
 import { currentGazetteer, Gazetteer, requireGazetteer } from '../gazetteer/store.js';
 import { artifactPath, findArtifact, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
-import { readCurrent } from '../platform/home.js';
+import { readCurrent } from '../platform/current.js';
 import { isFolder } from '../platform/hub.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
 import { type Card, readCard } from './card.js';
@@ -19,9 +19,10 @@ export interface Reading {
   edits?: Edits;
 }
 
-export function currentModel(home: string, lang: string): string {
-  const { model } = readCurrent(home, lang);
-  if (model) return artifactPath(home, 'model', model);
+/** A language's model, with the gazetteer that a refresh has published for it since, if any. */
+export function currentModel(home: string, lang: string): { folder: string; gazetteer?: string | undefined } {
+  const { model, modelGazetteer } = readCurrent(home, lang);
+  if (model) return { folder: artifactPath(home, 'model', model), gazetteer: modelGazetteer };
   throw new InputError({
     file: home,
     cause: `this home folder has no model for ${lang}`,

@@ -5,7 +5,7 @@ import { mentionKeys, type Sentence } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
 import { lookUpTagger } from '../evaluate/look-up.js';
 import { type Breakdown, score, type Scores } from '../evaluate/score.js';
-import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { type Artifact, artifactPath, produce, type StepContext } from '../platform/artifacts.js';
 import { chunks } from '../platform/collections.js';
 import { hashFile } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
@@ -86,5 +86,24 @@ export async function scoreModel(
       }
       return scorings;
     });
+  });
+}
+
+/** A model's macro-F1 when it reads this gazetteer, whichever it was trained with. */
+export async function scorePair(
+  context: StepContext,
+  { model, gazetteer, file }: Record<'model' | 'gazetteer' | 'file', string>,
+): Promise<Artifact<{ f1: number }>> {
+  const inputs = { model, gazetteer, file: await hashFile(file) };
+  return produce(context, { kind: 'scores', version: 1, inputs }, async () => {
+    const [gold, { home, onProgress }] = [await readTaggedCorpus(file), context];
+    const progress = { task: `scoring with gazetteer ${gazetteer}`, onProgress };
+    const predicted = await withTagger(
+      context,
+      artifactPath(home, 'model', model),
+      (tagger) => predictTags(tagger, gold, progress),
+      artifactPath(home, 'gazetteer', gazetteer),
+    );
+    return { f1: score(gold, predicted).macro.f1 };
   });
 }

@@ -84,10 +84,13 @@ export class Tagger {
   }
 
   /** Cuts and spells raw text as the training corpus did. */
-  async tagTexts(texts: readonly string[]): Promise<Entity[][]> {
+  async tagTexts(texts: readonly string[], options?: TagOptions): Promise<Entity[][]> {
     const { style } = this.card;
     const sentences = texts.map((text) => tokenize(text, style));
-    const spans = await this.tagTokens(sentences.map((tokens) => tokens.map(({ text }) => text)));
+    const spans = await this.tagTokens(
+      sentences.map((tokens) => tokens.map(({ text }) => text)),
+      options,
+    );
     return spans.map((own, index) =>
       own.flatMap(({ start: first, end: after, label, score, ids }) => {
         const [whole, tokens] = [texts[index]!, sentences[index]!.slice(first, after)];

@@ -1,16 +1,28 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { checkFormat } from './errors.js';
 import { hashValue, readJson, writeJson } from './files.js';
+import { hostName } from './home.js';
 import { withLock } from './lock.js';
 import type { OnProgress } from './progress.js';
 
-const MANIFEST = 'artifact.json';
+export const MANIFEST = 'artifact.json';
 const MANIFEST_FORMAT = 1;
 
-export type ArtifactKind =
-  'split' | 'extract' | 'gazetteer' | 'coverage' | 'templates' | 'data' | 'model' | 'scores' | 'report';
+export const ARTIFACT_KINDS = [
+  'split',
+  'extract',
+  'gazetteer',
+  'diff',
+  'coverage',
+  'templates',
+  'data',
+  'model',
+  'scores',
+  'report',
+] as const;
+export type ArtifactKind = (typeof ARTIFACT_KINDS)[number];
 
 /** A reference to an immutable folder, small enough to pass through a workflow. */
 export interface Artifact<Summary> {
@@ -40,6 +52,14 @@ export function artifactPath(home: string, kind: ArtifactKind, id: string): stri
   return join(home, 'artifacts', kind, id);
 }
 
+/** Whatever in a text may be an artifact's id. */
+export const idsIn = (text: string): string[] => [...new Set(text.match(/\b[0-9a-f]{16}\b/g))];
+
+/** Held by whoever makes or deletes the artifact. */
+export function artifactLock(home: string, kind: ArtifactKind, id: string): string {
+  return join(home, 'locks', `${kind}-${id}`);
+}
+
 export function findArtifact<Summary>(home: string, kind: ArtifactKind, id: string): Artifact<Summary> | undefined {
   const path = artifactPath(home, kind, id);
   const file = join(path, MANIFEST);
@@ -59,24 +79,35 @@ export async function produce<Summary>(
   make: (folder: string, scratch: string) => Summary | Promise<Summary>,
 ): Promise<Artifact<Summary>> {
   const id = hashValue(recipe);
-  const name = `${recipe.kind}-${id}`;
-  const find = (): Artifact<Summary> | undefined => findArtifact(home, recipe.kind, id);
+  const path = artifactPath(home, recipe.kind, id);
+  const find = async (): Promise<Artifact<Summary> | undefined> => {
+    // Pruning spares what a running step has used. A home that cannot be written is not pruned either.
+    await utimes(path, new Date(), new Date()).catch(() => undefined);
+    return findArtifact(home, recipe.kind, id);
+  };
 
   const create = async (): Promise<Artifact<Summary>> => {
-    const path = artifactPath(home, recipe.kind, id);
-    const scratch = join(home, 'work', name);
-    const folder = join(scratch, 'result');
+    const scratch = join(home, 'work', `${recipe.kind}-${id}`);
+    // Locks may not reach across a network's file system, so each host writes in a folder of its own.
+    const folder = join(scratch, `result-${hostName()}`);
     await rm(folder, { recursive: true, force: true });
     await mkdir(folder, { recursive: true });
-    const started = performance.now();
-    const summary = await make(folder, scratch);
-    const seconds = Math.round(performance.now() - started) / 1000;
-    await writeJson(join(folder, MANIFEST), { format: MANIFEST_FORMAT, recipe, summary, seconds });
-    await mkdir(dirname(path), { recursive: true });
-    await rename(folder, path);
-    await rm(scratch, { recursive: true, force: true });
-    return { id, path, summary, seconds, reused: false };
+    try {
+      const started = performance.now();
+      const summary = await make(folder, scratch);
+      const seconds = Math.round(performance.now() - started) / 1000;
+      await writeJson(join(folder, MANIFEST), { format: MANIFEST_FORMAT, recipe, summary, seconds });
+      await mkdir(dirname(path), { recursive: true });
+      await rename(folder, path);
+      await rm(scratch, { recursive: true, force: true });
+      return { id, path, summary, seconds, reused: false };
+    } catch (error) {
+      await rm(folder, { recursive: true, force: true });
+      return (await find()) ?? Promise.reject(error);
+    }
   };
   const onWait = (): void => onProgress({ task: `waiting for another process that is making the same ${recipe.kind}` });
-  return find() ?? withLock(join(home, 'locks', name), async () => find() ?? create(), onWait);
+  return (
+    (await find()) ?? withLock(artifactLock(home, recipe.kind, id), async () => (await find()) ?? create(), onWait)
+  );
 }

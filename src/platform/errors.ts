@@ -28,6 +28,15 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
+/** Says what to do about a full disk. Other errors pass through. */
+export function explainFullDisk(error: unknown): unknown {
+  if (!['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE'].includes(codeOf(error))) return error;
+  return new Failure({
+    cause: `the disk is full (${messageOf(error)})`,
+    fix: 'make room, as with "wikigain prune", and run the same command again: nothing finished is lost',
+  });
+}
+
 /** A user's text as it appears in a message: quoted, escaped and short. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);

@@ -5,6 +5,7 @@ import {
   createReadStream,
   createWriteStream,
   existsSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   statSync,
@@ -51,6 +52,11 @@ export function readJson<T>(file: string): T {
       fix: 'restore the file from a good copy',
     });
   }
+}
+
+/** Sorted. A folder that is not there has none. */
+export function namesIn(folder: string): string[] {
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
 }
 
 /** Fills a file or folder aside and renames it into place, so that no reader sees it half-written. */

@@ -6,8 +6,11 @@ export type Sqlite = Database.Database;
 export type Statement<Parameters extends unknown[], Row> = Database.Statement<Parameters, Row>;
 
 /** Every database carries its format's version in `user_version`, and one JSON value that describes it. */
-export function createDatabase(file: string, format: number, schema: string): Sqlite {
+export function createDatabase(file: string, format: number, schema: string, what = 'the database'): Sqlite {
   const database = new Database(file);
+  const found = database.pragma('user_version', { simple: true }) || format;
+  if (found !== format) database.close();
+  checkFormat(file, what, found, format);
   database.exec(`
     BEGIN;
     PRAGMA user_version = ${format};
@@ -30,6 +33,19 @@ export function openDatabase(file: string, what: string, format: number): Sqlite
   // One long read: taking the file's lock anew would cost more than a look-up does.
   database.exec('BEGIN');
   return database;
+}
+
+/** Whether any process holds it as `openDatabase` does. */
+export function isOpenElsewhere(file: string): boolean {
+  const database = new Database(file, { timeout: 0, fileMustExist: true });
+  try {
+    database.exec('BEGIN EXCLUSIVE');
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'SQLITE_BUSY';
+  } finally {
+    database.close();
+  }
 }
 
 export function readAbout<T>(database: Sqlite): T | undefined {

@@ -1,9 +1,9 @@
 import { type Coverage, howRows } from '../gazetteer/coverage.js';
-import { readMappedClasses } from '../gazetteer/mapping-file.js';
+import { type MappedClass, readMappedClasses } from '../gazetteer/mapping-file.js';
 import { ruleRows } from '../gazetteer/rule-effects.js';
 import { count, percent } from '../text/figures.js';
 import { type Findings, titleOf } from './findings.js';
-import { bar, type Html, html, table } from './html.js';
+import { bar, type Html, html, itemLink, table } from './html.js';
 
 const CLASSES_SHOWN = 15;
 
@@ -27,16 +27,18 @@ export function coverageSection({ files, gazetteer, coverage }: Findings): Html 
     ${coverage.summary.map((own, index) => html`<h3>${titleOf(files, index)}</h3>${coverageTable(own, gazetteer.summary.labels)}`)}`;
 }
 
+export function mappingTable(classes: readonly MappedClass[]): Html {
+  const rows = classes.map(({ id, name, role, label, examples, mentions, chance }) => [
+    html`${role} of ${itemLink(id, name ?? id)}`,
+    label,
+    examples.map((example, place) => html`${place > 0 && ', '}<bdi>${example}</bdi>`),
+    count(mentions),
+    chance.toFixed(2),
+  ]);
+  return table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], rows, 3);
+}
+
 export function gazetteerSection({ gazetteer }: Findings): Html {
-  const classes = readMappedClasses(gazetteer.path)
-    .slice(0, CLASSES_SHOWN)
-    .map(({ id, name, role, label, examples, mentions, chance }) => [
-      html`${role} of <a href="https://www.wikidata.org/wiki/${id}">${name ?? id}</a>`,
-      label,
-      html`<bdi>${examples.join(', ')}</bdi>`,
-      count(mentions),
-      chance.toFixed(2),
-    ]);
   const { id: version, summary } = gazetteer;
   if (summary.members) {
     return html`<h2>Gazetteer</h2>
@@ -46,7 +48,7 @@ export function gazetteerSection({ gazetteer }: Findings): Html {
   const rules = ruleRows(summary.rules);
   return html`<h2>Gazetteer</h2>
     <p>Version ${version}, with ${count(summary.entries)} entries${summary.bySound ? ` and ${count(summary.bySound)} English names to match by sound` : ''}. The best attested classes of the learned mapping; mapping.yaml beside the gazetteer has more.</p>
-    ${table(['Class', 'Label', 'Examples', 'Training names', 'Chance'], classes, 3)}
+    ${mappingTable(readMappedClasses(gazetteer.path).slice(0, CLASSES_SHOWN))}
     <h3>De-noising</h3>
     <p>The names that each rule dropped, and how often the training text has them as a mention and as none. Names with a bracketed qualifier are kept without it.</p>
     ${table(['Rule', 'Names', 'Mentions', 'Non-mentions'], rules)}`;

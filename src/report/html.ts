@@ -31,3 +31,8 @@ export function table(head: readonly Content[], rows: readonly (readonly Content
 export function bar(share: number, figure: string): Html {
   return html`<span class="bar"><span style="width: ${(100 * share).toFixed(1)}%"></span></span><span class="share">${figure}</span>`;
 }
+
+export const itemLink = (id: string, name: string = id): Html =>
+  html`<a href="https://www.wikidata.org/wiki/${id}">${name}</a>`;
+
+export const tile = (figure: string, caption: string): Html => html`<div><b>${figure}</b>${caption}</div>`;

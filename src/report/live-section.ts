@@ -1,7 +1,7 @@
 import { count } from '../text/figures.js';
 import { qid } from '../wikidata/item.js';
 import { allShortClasses, type LiveSummary } from '../wikidata/live/summary.js';
-import { type Html, html, table } from './html.js';
+import { type Html, html, itemLink, table } from './html.js';
 
 const KEPT = { some: 'an arbitrary part', articles: "the items with an article in the language's Wikipedia" };
 const FIXES = {
@@ -25,7 +25,7 @@ export function liveWarnings({ shortClasses, moreShortClasses: more, failedLookU
 export function liveSection([lang, live]: [string, LiveSummary]): Html {
   const { endpoint, asOf, items, mentions, mentionsFound } = live;
   const rows = allShortClasses(live).map(({ role, id, name, cause, kept }) => [
-    html`${role} of <a href="https://www.wikidata.org/wiki/${qid(id)}">${name ?? qid(id)}</a>`,
+    html`${role} of ${itemLink(qid(id), name ?? qid(id))}`,
     cause,
     KEPT[kept],
   ]);

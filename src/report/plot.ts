@@ -7,7 +7,7 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [280, 180, 44, 16, 10, 22];
 export type Point = [step: number, value: number];
 
 /** About four round numbers, the last of them `top` or more. */
-function ticksTo(top: number): number[] {
+export function ticksTo(top: number): number[] {
   const unit = 10 ** Math.floor(Math.log10(top / 4));
   const gap = [1, 2, 5, 10].map((factor) => factor * unit).find((own) => own * 4 >= top) ?? 10 * unit;
   return range(Math.ceil(top / gap) + 1).map((place) => Number((place * gap).toPrecision(6)));

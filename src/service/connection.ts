@@ -1,27 +1,61 @@
-import { Client, Connection } from '@temporalio/client';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Client, Connection, isGrpcServiceError, type TLSConfig } from '@temporalio/client';
 import { Failure, messageOf } from '../platform/errors.js';
+import { requireFile } from '../platform/files.js';
 import type { TemporalSettings } from './settings.js';
 
 export interface Endpoint {
   address: string;
   namespace: string;
-  tls: boolean;
+  tls: boolean | TLSConfig;
   apiKey?: string | undefined;
 }
 
-/** The API key comes from the environment, so that wikigain.yaml holds no secret. */
-export function clusterEndpoint({ address, namespace, tls }: TemporalSettings): Endpoint | undefined {
-  const apiKey = process.env.TEMPORAL_API_KEY || undefined;
-  return address === undefined ? undefined : { address, namespace, tls: tls || apiKey !== undefined, apiKey };
+function tlsOf(home: string, { tlsCa, tlsCert, tlsKey, tlsServerName }: TemporalSettings): TLSConfig | undefined {
+  const read = (name: string): Buffer => {
+    requireFile(resolve(home, name));
+    return readFileSync(resolve(home, name));
+  };
+  if (!tlsCa && !tlsCert && !tlsServerName) return undefined;
+  return {
+    ...(tlsCa && { serverRootCACertificate: read(tlsCa) }),
+    ...(tlsCert && tlsKey && { clientCertPair: { crt: read(tlsCert), key: read(tlsKey) } }),
+    ...(tlsServerName && { serverNameOverride: tlsServerName }),
+  };
+}
+
+/** The API key comes from the environment, so that wikigain.yaml holds no secret. It is never sent without TLS. */
+export function clusterEndpoint(home: string, settings: TemporalSettings): Endpoint | undefined {
+  const [{ address, namespace, tls }, apiKey] = [settings, process.env.TEMPORAL_API_KEY || undefined];
+  if (address === undefined) return undefined;
+  return { address, namespace, tls: tlsOf(home, settings) ?? (tls || apiKey !== undefined), apiKey };
+}
+
+/** gRPC's codes for an answer that no second try will change. */
+const REFUSALS: Record<number, string> = {
+  5: 'create the namespace, or correct temporal.namespace in wikigain.yaml',
+  7: 'check TEMPORAL_API_KEY, and that it may use this namespace',
+  16: 'check TEMPORAL_API_KEY',
+};
+
+function unusable({ address, namespace }: Endpoint, error: unknown): Failure {
+  const fix = isGrpcServiceError(error) ? REFUSALS[error.code] : undefined;
+  if (fix)
+    return new Failure({ cause: `Temporal at ${address} refuses namespace ${namespace} (${messageOf(error)})`, fix });
+  return new Failure({
+    cause: `Temporal does not answer at ${address} (${messageOf(error)})`,
+    fix: 'start "wikigain serve", or check temporal.address and the TLS settings in wikigain.yaml',
+  });
 }
 
 export async function withClient<T>(endpoint: Endpoint, use: (client: Client) => Promise<T>): Promise<T> {
-  const connection = await Connection.connect(endpoint).catch((error: unknown) => {
-    const fix = 'start "wikigain serve", or check temporal.address in wikigain.yaml';
-    throw new Failure({ cause: `Temporal does not answer at ${endpoint.address} (${messageOf(error)})`, fix });
-  });
+  const { namespace } = endpoint;
+  const fail = (error: unknown): Promise<never> => Promise.reject(unusable(endpoint, error));
+  const connection = await Connection.connect(endpoint).catch(fail);
   try {
-    return await use(new Client({ connection, namespace: endpoint.namespace }));
+    await connection.workflowService.describeNamespace({ namespace }).catch(fail);
+    return await use(new Client({ connection, namespace }));
   } finally {
     await connection.close();
   }

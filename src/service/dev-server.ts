@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../platform/errors.js';
 import { ensurePart, TEMPORAL_CLI } from '../platform/native/parts.js';
 import type { OnProgress } from '../platform/progress.js';
+import type { Endpoint } from './connection.js';
 
 const HOST = '127.0.0.1';
 const START_LIMIT_MS = 120_000;
@@ -31,7 +32,8 @@ export interface DevServer {
 }
 
 export interface DevServerOptions {
-  stateFile: string;
+  /** Without one, its state is in memory. */
+  stateFile?: string | undefined;
   namespace: string;
   /** 0 for any free one. */
   port: number;
@@ -63,8 +65,7 @@ async function launch(
     HOST,
     '--port',
     String(port),
-    '--db-filename',
-    stateFile,
+    ...(stateFile ? ['--db-filename', stateFile] : []),
     '--namespace',
     namespace,
     '--log-level',
@@ -79,7 +80,8 @@ async function launch(
   let log = '';
   child.stderr.on('data', (text) => (log = (log + String(text)).slice(-1000)));
   const ended = once(child, 'close');
-  const fix = `run "wikigain doctor"; if its state is damaged, delete ${stateFile}, which loses no finished work`;
+  const damage = stateFile ? `; if its state is damaged, delete ${stateFile}, which loses only the schedules` : '';
+  const fix = `run the same command again, and if that fails, "wikigain doctor"${damage}`;
   const failure = ended.then(() =>
     Promise.reject(new Failure({ cause: `Temporal's dev server ended: ${log.trim()}`, fix })),
   );
@@ -103,7 +105,7 @@ async function launch(
 export async function startDevServer(options: DevServerOptions, onProgress: OnProgress): Promise<DevServer> {
   const program = await ensurePart(TEMPORAL_CLI, onProgress);
   onProgress({ task: 'starting Temporal' });
-  await mkdir(dirname(options.stateFile), { recursive: true });
+  if (options.stateFile) await mkdir(dirname(options.stateFile), { recursive: true });
   for (let start = 1; ; start++) {
     try {
       return await launch(program, options);
@@ -111,4 +113,15 @@ export async function startDevServer(options: DevServerOptions, onProgress: OnPr
       if (start === STARTS || !PORT_TAKEN.test(messageOf(error))) throw error;
     }
   }
+}
+
+/** Fails as soon as the server does. */
+export async function withDevServer<T>(
+  options: DevServerOptions,
+  onProgress: OnProgress,
+  use: (endpoint: Endpoint, server: DevServer) => Promise<T>,
+): Promise<T> {
+  const server = await startDevServer(options, onProgress);
+  const endpoint = { address: server.address, namespace: options.namespace, tls: false };
+  return Promise.race([use(endpoint, server), server.failure]).finally(() => server.stop());
 }

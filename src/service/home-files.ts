@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../platform/errors.js';
-import { requireFile } from '../platform/files.js';
+import { namesIn, requireFile } from '../platform/files.js';
 import { isFolder } from '../platform/hub.js';
 
 const OWN_FOLDERS = [
@@ -10,6 +10,7 @@ const OWN_FOLDERS = [
   'current',
   'edits',
   'index',
+  'leases',
   'live',
   'locks',
   'mappings',
@@ -20,13 +21,7 @@ const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst|xz))?$/;
 
 const statsOf = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
 
-function entriesOf(folder: string): string[] {
-  return statsOf(folder)?.isDirectory()
-    ? readdirSync(folder)
-        .sort()
-        .map((name) => join(folder, name))
-    : [];
-}
+const entriesOf = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 
 function theOnly(files: string[], home: string, what: string, flag: string): string | undefined {
   if (files.length <= 1) return files[0];
@@ -70,16 +65,15 @@ export function findDev(home: string, lang: string, train: string | undefined): 
   return (train && devBeside(train)) ?? corpusIn(join(home, 'corpora'), `${lang}_dev`);
 }
 
-/** A packed dump in the home folder, or any dump in its `wikidata/` or `dumps/`. */
-export function findDump(home: string): string | undefined {
+/** The packed dumps in the home folder, and any in its `wikidata/` or `dumps/`. */
+export function dumpsIn(home: string): string[] {
   const packed = entriesOf(home).filter((file) => !file.endsWith('json'));
   const files = [...packed, ...entriesOf(join(home, 'wikidata')), ...entriesOf(join(home, 'dumps'))];
-  return theOnly(
-    files.filter((file) => DUMP_NAME.test(file)),
-    home,
-    'dump',
-    '--dump, or wikidata.dump in wikigain.yaml',
-  );
+  return files.filter((file) => DUMP_NAME.test(file));
+}
+
+export function findDump(home: string): string | undefined {
+  return theOnly(dumpsIn(home), home, 'dump', '--dump, or wikidata.dump in wikigain.yaml');
 }
 
 /** Several processes read a build's files, so a pipe will not do. */

@@ -5,7 +5,7 @@ import { mixShareOf } from '../augment/settings.js';
 import type { CorpusPart } from '../corpus/splits.js';
 import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
-import { checkLanguageOrTrack, isTrack, MULTI } from '../text/languages.js';
+import { checkLanguageOrTrack, isLanguage, isTrack, MULTI } from '../text/languages.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import type { LiveSettings } from '../wikidata/settings.js';
 import { augmentSettingsFor, otherLanguages } from './augment-plan.js';
@@ -29,6 +29,7 @@ const requestSchema: z.ZodType<BuildRequest> = z.strictObject({
   epochs: z.int().positive().optional(),
   seed: z.int().nonnegative().optional(),
   until: z.enum(STOPS).optional(),
+  indexLanguages: z.array(z.string().refine(isLanguage, 'not a language that Wikidata has')).optional(),
 });
 
 /** Undefined if a dump has filled the index with this language, and so Wikidata need not be asked. */
@@ -53,24 +54,32 @@ function partsOf(home: string, languages: readonly string[]): CorpusPart[] {
   });
 }
 
-/** Fills a request's gaps from the home folder, and checks all that can be checked at once. */
-export function planBuild(home: string, input: unknown): BuildPlan {
-  const { data: request, error } = requestSchema.safeParse(input);
-  if (!request) {
-    const { path: where, message } = error.issues[0]!;
-    throw new InputError({
-      cause: `the workflow's input is wrong (${[...where, message].join(': ')})`,
-      fix: 'give an object such as {"lang": "bn"}',
-    });
-  }
-  const [lang, settings] = [checkLanguageOrTrack(request.lang), readSettings(home)];
-  const members = isTrack(lang) ? [...new Set(settings.wikidata.languages)] : [];
-  if (isTrack(lang) && members.length === 0)
-    throw new InputError({
-      cause: `${lang} is made of several languages, and none is set`,
-      fix: 'list them under wikidata.languages in wikigain.yaml',
-    });
-  const parts = partsOf(home, members);
+export function parseRequest<Request>(schema: z.ZodType<Request>, input: unknown): Request {
+  const { data, error } = schema.safeParse(input);
+  if (data) return data;
+  const { path: where, message } = error!.issues[0]!;
+  throw new InputError({
+    cause: `the workflow's input is wrong (${[...where, message].join(': ')})`,
+    fix: 'give an object such as {"lang": "bn"}',
+  });
+}
+
+function membersOf(lang: string, { wikidata }: Settings): string[] {
+  if (!isTrack(lang)) return [];
+  if (wikidata.languages.length > 0) return [...new Set(wikidata.languages)];
+  throw new InputError({
+    cause: `${lang} is made of several languages, and none is set`,
+    fix: 'list them under wikidata.languages in wikigain.yaml',
+  });
+}
+
+export function corpusPlan(
+  home: string,
+  settings: Settings,
+  request: BuildRequest,
+): Pick<BuildPlan, 'train' | 'dev' | 'test' | 'parts' | 'seed'> {
+  const { lang } = request;
+  const parts = partsOf(home, membersOf(lang, settings));
   const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
   // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
   const corpus =
@@ -78,7 +87,27 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     (request.until === 'gazetteer' || isJoined ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
   const train = corpus && lastingFile(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);
-  const dump = request.dump ?? settings.wikidata.dump ?? findDump(home);
+  if (!train && !isJoined && !dev && request.test?.length)
+    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
+  return {
+    train,
+    dev: dev && lastingFile(home, dev),
+    test: (request.test ?? []).map((file) => lastingFile(home, file)),
+    ...(isJoined && { parts }),
+    seed: request.seed ?? settings.seed,
+  };
+}
+
+/** `dump` stands in for the request's. */
+export function planWithDump(
+  home: string,
+  settings: Settings,
+  request: BuildRequest,
+  dump: string | undefined,
+): BuildPlan {
+  const { lang, indexLanguages = [] } = request;
+  const [members, corpora] = [membersOf(lang, settings), corpusPlan(home, settings, request)];
+  const parts = partsOf(home, members);
   const gazetteerIn = (own: string): GazetteerPlan => ({
     lang: own,
     train: parts.find((part) => part.lang === own)?.train,
@@ -87,25 +116,27 @@ export function planBuild(home: string, input: unknown): BuildPlan {
     settings: own === lang ? settings.gazetteer : { ...settings.gazetteer, matchBySound: false },
     isMember: own !== lang,
   });
-  if (!train && !isJoined && !dev && request.test?.length)
-    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
   const { methods, folds } = ensembleFor(home, settings, { ...request, lang });
   const isEnsemble = methods.length * folds > 1;
   const isMixed = mixShareOf(lang, settings.augment) > 0 && request.until !== 'gazetteer';
   return {
     lang,
-    train,
-    dev: dev && lastingFile(home, dev),
-    test: (request.test ?? []).map((file) => lastingFile(home, file)),
-    ...(isJoined && { parts }),
+    ...corpora,
     dump: dump && lastingFile(home, dump),
-    languages: isTrack(lang) ? members : [...settings.wikidata.languages, lang],
+    languages: [...(isTrack(lang) ? members : [...settings.wikidata.languages, lang]), ...indexLanguages],
     gazetteers: (isTrack(lang) ? members : [lang]).map(gazetteerIn),
     augment: augmentSettingsFor(home, settings.augment),
     mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
     training: isEnsemble ? trainingSettingsFor(home, settings, request) : methods[0]!,
     ...(isEnsemble && { ensemble: { methods, folds } }),
-    seed: request.seed ?? settings.seed,
     until: request.until,
   };
+}
+
+/** Fills a request's gaps from the home folder, and checks all that can be checked at once. */
+export function planBuild(home: string, input: unknown): BuildPlan {
+  const request = parseRequest(requestSchema, input);
+  checkLanguageOrTrack(request.lang);
+  const settings = readSettings(home);
+  return planWithDump(home, settings, request, request.dump ?? settings.wikidata.dump ?? findDump(home));
 }

@@ -22,10 +22,10 @@ export function servedEndpoint(home: string): Endpoint | undefined {
 }
 
 /** Runs `serve` as the only one of its home. It calls `announce` when other commands may use its dev server. */
-export async function asOnlyServer(
+export async function asOnlyServer<T>(
   home: string,
-  serve: (announce: (endpoint: Endpoint) => Promise<void>) => Promise<void>,
-): Promise<void> {
+  serve: (announce: (endpoint: Endpoint) => Promise<void>) => Promise<T>,
+): Promise<T> {
   const release = tryLock(lockFile(home));
   if (!release)
     throw new InputError({
@@ -35,7 +35,7 @@ export async function asOnlyServer(
     });
   try {
     await rm(noticeFile(home), { force: true });
-    await serve(({ address, namespace }) => writeJson(noticeFile(home), { format: FORMAT, address, namespace }));
+    return await serve(({ address, namespace }) => writeJson(noticeFile(home), { format: FORMAT, address, namespace }));
   } finally {
     await rm(noticeFile(home), { force: true });
     release();

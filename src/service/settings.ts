@@ -3,22 +3,32 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
+import { httpSchema } from '../http/settings.js';
 import { ensembleSchema, PRESET_NAMES, trainingSchema } from '../model/settings.js';
 import { DEVICE_CHOICES } from '../platform/native/device.js';
 import { readYaml } from '../platform/yaml-file.js';
+import { guardSchema, refreshSchema } from '../refresh/settings.js';
 import { wikidataSchema } from '../wikidata/settings.js';
 
-const temporalSchema = z.strictObject({
-  /** host:port of a cluster. Without it, wikigain runs Temporal's dev server. */
-  address: z
-    .string()
-    .regex(/^\S+:\d+$/, 'expected host:port')
-    .optional(),
-  namespace: z.string().min(1).default('default'),
-  tls: z.boolean().default(false),
-  /** How many steps of the `gpu` queue one worker runs at once. */
-  gpuSlots: z.int().positive().default(1),
-});
+export const ADDRESS = /^\S+:\d+$/;
+const name = z.string().min(1).optional();
+
+const temporalSchema = z
+  .strictObject({
+    /** host:port of a cluster. Without it, wikigain runs Temporal's dev server. */
+    address: z.string().regex(ADDRESS, 'expected host:port').optional(),
+    namespace: z.string().min(1).default('default'),
+    tls: z.boolean().default(false),
+    /** PEM files: the authority that signed the server's certificate, and the client's own certificate and key. */
+    tlsCa: name,
+    tlsCert: name,
+    tlsKey: name,
+    /** The name in the server's certificate, if it is not that of the address. */
+    tlsServerName: name,
+    /** How many steps of the `gpu` queue one worker runs at once. */
+    gpuSlots: z.int().positive().default(1),
+  })
+  .refine(({ tlsCert, tlsKey }) => !tlsCert === !tlsKey, 'tlsCert and tlsKey go together');
 
 /** A section whose lines are all commented out is null in YAML. */
 const section = <Schema extends z.ZodObject>(schema: Schema): z.ZodType<z.output<Schema>> =>
@@ -30,6 +40,9 @@ const SECTIONS = {
   augment: augmentSchema,
   training: trainingSchema,
   ensemble: ensembleSchema,
+  guard: guardSchema,
+  refresh: refreshSchema,
+  http: httpSchema,
   temporal: temporalSchema,
 };
 
@@ -42,6 +55,9 @@ const settingsSchema = z.strictObject({
   augment: section(SECTIONS.augment),
   training: section(SECTIONS.training),
   ensemble: section(SECTIONS.ensemble),
+  guard: section(SECTIONS.guard),
+  refresh: section(SECTIONS.refresh),
+  http: section(SECTIONS.http),
   temporal: section(SECTIONS.temporal),
 });
 

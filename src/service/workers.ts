@@ -10,18 +10,24 @@ import {
   Runtime,
   Worker,
 } from '@temporalio/worker';
+import type { Logger } from 'pino';
 import { createActivities } from '../../activities/index.js';
-import { QUEUES } from '../../workflows/contract.js';
+import { type Queue, QUEUES } from '../../workflows/contract.js';
 import { hashValue } from '../platform/files.js';
 import { packageFile } from '../platform/home.js';
 import { fillCached } from '../platform/native/cache.js';
+import { claimIndex, OwnedElsewhere } from '../wikidata/owner.js';
 import type { Endpoint } from './connection.js';
+import { createLog } from './log.js';
 import { planBuild } from './plan.js';
 import { readSettings } from './settings.js';
+import { planRefresh, planReport } from './upkeep-plan.js';
 
 const BUNDLE = 'workflows.js';
+const CPU_SLOTS = 4;
 
-const logger = new DefaultLogger('ERROR');
+const sdkLog = createLog('error');
+const logger = new DefaultLogger('ERROR', ({ message, meta }) => sdkLog.error({ ...meta }, message));
 Runtime.install({
   logger,
   shutdownSignals: [],
@@ -42,16 +48,42 @@ async function workflowBundle(): Promise<string> {
   return join(cached, BUNDLE);
 }
 
-/** Serves all three queues from this home folder for as long as `work` takes. */
-export async function withWorkers<T>(home: string, endpoint: Endpoint, work: () => Promise<T>): Promise<T> {
+export interface WorkerOptions {
+  log: Logger;
+  queues?: Queue[] | undefined;
+  /** For `cpu` and `gpu`. */
+  slots?: number | undefined;
+  /** How long running steps may go on once the workers are told to stop. */
+  graceSeconds?: number | undefined;
+  /** If another host writes the entity index, whether to leave the `wikidata` queue to it. Otherwise that is a failure. */
+  mayShareIndex?: boolean | undefined;
+}
+
+/** Serves queues from this home folder for as long as `work` takes. */
+export async function withWorkers<T>(
+  home: string,
+  endpoint: Endpoint,
+  options: WorkerOptions,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { log, queues: wanted = Object.values(QUEUES), graceSeconds = 0, mayShareIndex } = options;
+  // The index has one writer.
+  const slots = {
+    wikidata: 1,
+    cpu: options.slots ?? CPU_SLOTS,
+    gpu: options.slots ?? readSettings(home).temporal.gpuSlots,
+  };
   const codePath = await workflowBundle();
-  const connection = await NativeConnection.connect(endpoint);
+  const leaveToOwner = (error: unknown): Promise<undefined> =>
+    mayShareIndex && error instanceof OwnedElsewhere ? Promise.resolve(undefined) : Promise.reject(error);
+  const release = wanted.includes(QUEUES.wikidata) ? await claimIndex(home).catch(leaveToOwner) : undefined;
+  const queues = wanted.filter((queue) => queue !== QUEUES.wikidata || release);
+  let connection: NativeConnection | undefined;
   try {
-    const activities = createActivities(home, (request) => planBuild(home, request));
-    // The index has one writer.
-    const slots = { [QUEUES.wikidata]: 1, [QUEUES.cpu]: 4, [QUEUES.gpu]: readSettings(home).temporal.gpuSlots };
+    connection = await NativeConnection.connect(endpoint);
+    const activities = createActivities(home, { planBuild, planRefresh, planReport }, log);
     const workers = await Promise.all(
-      Object.values(QUEUES).map((taskQueue) =>
+      queues.map((taskQueue) =>
         Worker.create({
           connection,
           namespace: endpoint.namespace,
@@ -61,11 +93,21 @@ export async function withWorkers<T>(home: string, endpoint: Endpoint, work: () 
           maxConcurrentActivityTaskExecutions: slots[taskQueue],
           // Heartbeats carry progress out and cancellation in.
           maxHeartbeatThrottleInterval: '1 second',
+          shutdownGraceTime: 1000 * graceSeconds,
         }),
       ),
     );
-    return await workers.reduce((inner, worker) => () => worker.runUntil(inner), work)();
+    log.info({ address: endpoint.address, namespace: endpoint.namespace, queues }, 'working');
+    // All stop together, so that none takes new steps while another's grace runs.
+    const stopAll = (): void => workers.forEach((worker) => worker.getState() === 'RUNNING' && worker.shutdown());
+    const runs = workers.map((worker) => worker.run());
+    const failures = runs.map((run) => run.then(() => new Promise<never>(() => undefined)));
+    return await Promise.race([work(), ...failures]).finally(() => {
+      stopAll();
+      return Promise.allSettled(runs);
+    });
   } finally {
-    await connection.close();
+    await connection?.close();
+    await release?.();
   }
 }

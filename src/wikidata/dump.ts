@@ -19,6 +19,8 @@ interface DumpPart {
   items: Item[];
   /** Entities so far, the skipped ones included. */
   read: number;
+  /** The latest edit to any that was parsed, in ISO 8601. Empty if none says. */
+  modified: string;
 }
 
 function withoutComma(bytes: Buffer): Buffer {
@@ -36,12 +38,17 @@ function parseWhole(bytes: Buffer, file: string, line: number): unknown {
   }
 }
 
-function entityParser(codes: readonly string[], file: string): (bytes: Buffer, line: number) => Item | undefined {
+function entityParser(
+  codes: readonly string[],
+  file: string,
+  onEdit: (time: string) => void,
+): (bytes: Buffer, line: number) => Item | undefined {
   const parsePart = partialParser(itemShape(codes));
   return (bytes, line) => {
     const entity = (parsePart(withoutComma(bytes)) ?? parseWhole(bytes, file, line)) as DumpEntity | null;
     try {
       if (typeof entity?.id !== 'string') throw new TypeError('it has no id');
+      if (typeof entity.modified === 'string') onEdit(entity.modified);
       return itemOf(entity, codes);
     } catch (error) {
       const cause = `this is not a Wikidata entity (${messageOf(error)})`;
@@ -57,7 +64,8 @@ export async function* readDump(
   skip: number,
   onProgress: OnProgress,
 ): AsyncGenerator<DumpPart> {
-  const parse = entityParser(codes, file);
+  let modified = '';
+  const parse = entityParser(codes, file, (time) => (modified = time > modified ? time : modified));
   let [line, read, sinceTurn] = [0, 0, 0];
   let bracket: 'none' | 'open' | 'closed' = 'none';
   try {
@@ -85,7 +93,7 @@ export async function* readDump(
         ...(size && { done: bytesRead(), total: size }),
         note: `${count(read)} entities`,
       });
-      yield { items, read };
+      yield { items, read, modified };
     }
   } catch (error) {
     if (!(error instanceof DamagedArchive)) throw error;

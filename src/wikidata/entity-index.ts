@@ -4,7 +4,7 @@ import { createDatabase, openDatabase, readAbout, type Sqlite } from '../platfor
 import type { Item, Names } from './item.js';
 
 const FORMAT = 2;
-const SCHEMA = 'CREATE TABLE IF NOT EXISTS items (id INTEGER PRIMARY KEY, fields TEXT NOT NULL)';
+export const ITEMS_SCHEMA = 'CREATE TABLE IF NOT EXISTS items (id INTEGER PRIMARY KEY, fields TEXT NOT NULL)';
 const ROWS_PER_READ = 500;
 
 /** Many items are called the same in several languages. A repeat is stored as the place of its first use. */
@@ -25,6 +25,12 @@ export interface IndexAbout {
   languages: string[];
   read: number;
   kept: number;
+  /** The dump, and when it was written. A pipe has no file. */
+  dump?: { file?: string; time: number };
+  /** The latest edit to any of its entities, in ISO 8601. */
+  modified?: string;
+  /** It has every change to Wikidata before this time. */
+  asOf?: number;
 }
 
 export function indexFile(home: string): string {
@@ -32,7 +38,7 @@ export function indexFile(home: string): string {
 }
 
 export function createIndex(file: string): Sqlite {
-  return createDatabase(file, FORMAT, SCHEMA);
+  return createDatabase(file, FORMAT, ITEMS_SCHEMA, 'the entity index');
 }
 
 export function openIndex(home: string): Sqlite {

@@ -4,6 +4,7 @@ import { readAbout, type Sqlite } from '../platform/sqlite.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { allItems, describeIndex, type IndexAbout, indexFile, openIndex } from './entity-index.js';
 import { type ExtractSummary, writeExtract } from './extract-file.js';
+import { hasChanges, type IndexChanges, withIndexChanges } from './index-changes.js';
 
 /** Refuses an index that is missing, or was filled without this language. */
 export function requireIndexed(home: string, lang: string): void {
@@ -17,11 +18,16 @@ export function requireIndexed(home: string, lang: string): void {
 }
 
 /** Publishes one language's names and the class graph, which is all that later steps read of an index. */
-export function extractFrom(context: StepContext, index: Sqlite, lang: string): Promise<Artifact<ExtractSummary>> {
+export function extractFrom(
+  context: StepContext,
+  index: Sqlite,
+  lang: string,
+  changes?: IndexChanges,
+): Promise<Artifact<ExtractSummary>> {
   const { source, kept } = readAbout<IndexAbout>(index)!;
-  const inputs = { source, lang, normalForm: NORMAL_FORM_VERSION };
+  const inputs = { source, lang, normalForm: NORMAL_FORM_VERSION, changes: changes?.about.revision || undefined };
   return produce(context, { kind: 'extract', version: 1, inputs }, (folder) =>
-    writeExtract(folder, lang, allItems(index), kept, context.onProgress),
+    writeExtract(folder, lang, changes?.over(index) ?? allItems(index), kept, context.onProgress),
   );
 }
 
@@ -29,7 +35,10 @@ export async function extractLanguage(context: StepContext, lang: string): Promi
   requireIndexed(context.home, lang);
   const index = openIndex(context.home);
   try {
-    return await extractFrom(context, index, lang);
+    const about = readAbout<IndexAbout>(index)!;
+    return await (hasChanges(context.home, about)
+      ? withIndexChanges(context, about, (changes) => extractFrom(context, index, lang, changes))
+      : extractFrom(context, index, lang));
   } finally {
     index.close();
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { StepContext } from '../platform/artifacts.js';
 import { hashValue, requireFile } from '../platform/files.js';
 import { STANDARD_INPUT } from '../platform/lines.js';
@@ -12,11 +12,15 @@ import { nameCodes } from '../text/languages.js';
 import { blameFullDisk, requireRoom } from './disk-space.js';
 import { readDump } from './dump.js';
 import { createIndex, describeIndex, type IndexAbout, indexFile, itemWriter } from './entity-index.js';
+import { dropOtherChanges } from './index-changes.js';
+import { asIndexOwner } from './owner.js';
 import { type OpenDump, withDump } from './unpack.js';
 
 const ENTITIES_PER_COMMIT = 50_000;
 const CACHE_KIB = 32_000;
 const UNFINISHED = 'importing-';
+/** Wikidata takes days to write its weekly dump, and misses the edits to what it has already written. */
+const WRITING_MS = 7 * 86_400_000;
 
 export interface Import extends IndexAbout {
   seconds: number;
@@ -29,6 +33,14 @@ function fingerprint(dump: string): string {
   requireFile(dump);
   const stats = statSync(dump);
   return stats.isFile() ? hashValue([stats.size, stats.mtimeMs]) : randomUUID();
+}
+
+const isFile = (dump: string): boolean => dump !== STANDARD_INPUT && statSync(dump).isFile();
+
+/** Whether importing it would be a step forward: the index's own dump has changed, or this one was written later. */
+export function isNewerDump(dump: string, index: IndexAbout): boolean {
+  if (fingerprint(dump) === index.source) return false;
+  return !index.dump || index.dump.file === resolve(dump) || statSync(dump).mtimeMs > index.dump.time;
 }
 
 /** Each commit records how far the dump was read, so that a second try goes on from there. */
@@ -52,14 +64,17 @@ async function fill(
     };
     index.exec('BEGIN');
     let committed = about.read;
-    for await (const { items, read } of readDump(dump, codes, committed, onProgress)) {
+    for await (const { items, read, modified } of readDump(dump, codes, committed, onProgress)) {
       items.forEach(write);
       about.read = read;
+      if (modified > (about.modified ?? '')) about.modified = modified;
       if (read - committed < ENTITIES_PER_COMMIT) continue;
       await commit();
       committed = read;
     }
     about.kept = index.prepare<[], number>('SELECT count(*) FROM items').pluck().get()!;
+    about.dump = fresh.dump;
+    about.asOf = Math.min(Date.parse(about.modified ?? '') || Infinity, fresh.dump!.time, Date.now()) - WRITING_MS;
     await commit();
     return about;
   } finally {
@@ -92,6 +107,7 @@ async function replaceIndex(
   try {
     const about = await fill(file, dump, fresh, onProgress, onCommit);
     await rename(file, indexFile(home));
+    await dropOtherChanges(home, about);
     return about;
   } catch (error) {
     // Work is kept even when the dump looks damaged: its unpacker may only have run out of memory.
@@ -119,9 +135,11 @@ export function importDump(
     // English names the classes in the mapping and the report.
     const languages = [...new Set([...kept, ...wanted, 'en'])].sort();
     const started = performance.now();
-    const fresh = { source, languages, read: 0, kept: 0 };
+    const origin = isFile(dump) ? { file: resolve(dump), time: statSync(dump).mtimeMs } : { time: Date.now() };
+    const fresh = { source, languages, read: 0, kept: 0, dump: origin };
     const about = await withDump(dump, (opened) => replaceIndex(context, opened, fresh, checkDisk));
     return { ...about, seconds: Math.round(performance.now() - started) / 1000, reused: false };
   };
-  return withLock(join(home, 'locks', 'index'), work, () => onProgress({ task: 'waiting for another import to end' }));
+  const onWait = (): void => onProgress({ task: 'waiting for another import to end' });
+  return asIndexOwner(home, () => withLock(join(home, 'locks', 'index'), work, onWait));
 }

@@ -22,6 +22,7 @@ export interface Item {
 /** An entity as dumps have it. Any map may be missing, or be `[]` when empty. */
 export interface DumpEntity {
   id: string;
+  modified?: unknown;
   labels?: Record<string, { value: string }> | null;
   aliases?: Record<string, { value: string }[]> | null;
   claims?: Record<string, PropertyClaims> | null;
@@ -79,12 +80,13 @@ export function itemOf(
   };
 }
 
-/** All that `itemOf` reads of an entity. */
+/** All that an import reads of an entity. */
 export function itemShape(codes: readonly string[]): Shape {
   const each = (keys: readonly string[], shape: Shape): Shape => Object.fromEntries(keys.map((key) => [key, shape]));
   const statement: Shape = { rank: 'all', mainsnak: { datavalue: { value: { 'numeric-id': 'all', id: 'all' } } } };
   return {
     id: 'all',
+    modified: 'all',
     labels: each(codes, { value: 'all' }),
     aliases: each(codes, [{ value: 'all' }]),
     claims: each(PROPERTIES, [statement]),

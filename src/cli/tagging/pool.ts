@@ -2,10 +2,9 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { availableParallelism, freemem } from 'node:os';
 import { Readable } from 'node:stream';
-import { type Outcome, resultOf } from '../../../activities/outcome.js';
+import { askProcess } from '../../../activities/outcome.js';
 import { bytesOfWeights } from '../../model/folder.js';
 import { range } from '../../platform/collections.js';
-import { Failure } from '../../platform/errors.js';
 import { packageFile } from '../../platform/home.js';
 import type { Part } from './parts.js';
 import type { TaggingOrder } from './process.js';
@@ -24,22 +23,8 @@ export function processesFor(file: string, folder: string): number {
   return Math.max(1, Math.floor(Math.min(...limits)));
 }
 
-function ask(child: ChildProcess, message: TaggingOrder | Part): Promise<string> {
-  return new Promise<Outcome>((resolve, reject) => {
-    const died = (): void =>
-      reject(
-        new Failure({
-          cause: `a process that tags ended with ${child.signalCode ?? `exit code ${child.exitCode}`}`,
-          fix: 'if memory ran out, ask for fewer --processes',
-        }),
-      );
-    child.once('exit', died).once('message', (outcome: Outcome) => {
-      child.off('exit', died);
-      resolve(outcome);
-    });
-    child.send(message, (error) => error && died());
-  }).then(resultOf) as Promise<string>;
-}
+const ask = (child: ChildProcess, message: TaggingOrder | Part): Promise<string> =>
+  askProcess(child, message, 'if memory ran out, ask for fewer --processes') as Promise<string>;
 
 /** Processes with a share of the cores each. TensorFlow's own threads gain little on ops as small as a tagger's. */
 export class TaggingPool {

@@ -12,7 +12,7 @@ export interface SoundAbout extends SoundKnowledge {
 }
 
 /** Matches phrases that spell an English name in another script. Undefined for a gazetteer that has no sound file. */
-export function openSoundMatcher({ folder, isBlocked }: MatcherSource): FurtherMatcher | undefined {
+export function openSoundMatcher({ folder, isBlocked }: MatcherSource, minChance?: number): FurtherMatcher | undefined {
   const file = join(folder, SOUND_FILE);
   if (!existsSync(file)) return undefined;
   const database = openDatabase(file, 'the sounds of names', SOUND_FORMAT);
@@ -22,7 +22,7 @@ export function openSoundMatcher({ folder, isBlocked }: MatcherSource): FurtherM
     match: (tokens) =>
       listen(tokens).flatMap(({ start, end, candidates }) =>
         candidates
-          .filter(({ features }) => chanceOf(about.weights, features) >= about.minChance)
+          .filter(({ features }) => chanceOf(about.weights, features) >= (minChance ?? about.minChance))
           .map(({ label, items }) => ({ start, end, label, ids: items.map(qid), how: 'sound' as const })),
       ),
     close: () => void database.close(),

@@ -12,23 +12,42 @@ const MAXLAG_SECONDS = '5';
 const BUSY = /^(maxlag|ratelimited|readonly)$|too-busy/;
 const BROKEN = /^internal_api_error|backend-error/;
 
+/** An entry of the feed. Its title is an item's id, and what an administrator has hidden is missing. */
+export interface RecentChange {
+  type: string;
+  title?: string;
+  timestamp: string;
+  comment?: string;
+}
+
 interface Answer {
   error?: { code: string; info?: string; id?: string };
   entities?: Record<string, DumpEntity & { missing?: '' }>;
   search?: { id: string; match?: { text?: string } }[];
+  query?: { recentchanges?: RecentChange[] };
+  continue?: Record<string, string>;
 }
 
 /** Errors come inside a 200. */
 function judge({ status, json }: Reply): Verdict<Answer> | undefined {
   if (status !== 200 || !json) return undefined;
   const answer = json as Answer;
-  if (!answer.error) return (answer.entities ?? answer.search) && { answer };
+  if (!answer.error) return (answer.entities ?? answer.search ?? answer.query?.recentchanges) && { answer };
   const { code } = answer.error;
   if (BUSY.test(code)) return { wait: code };
   return BROKEN.test(code) ? { fault: code } : { refusal: answer };
 }
 
-/** The two calls of Wikibase's Action API that the query service cannot stand in for. */
+function refusalOf(what: string, { code, info = '' }: NonNullable<Answer['error']>): Failure {
+  return new Failure({
+    cause: `Wikidata's API refuses to give ${what} (${quote(`${code}: ${info}`)})`,
+    fix: 'check wikidata.apiEndpoint in wikigain.yaml, or give a dump with --dump',
+  });
+}
+
+const timestampOf = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
+
+/** The calls of Wikibase's Action API that the query service cannot stand in for. */
 export class ActionApi {
   private readonly endpoint: Endpoint;
   private readonly urls: Wbk;
@@ -38,10 +57,10 @@ export class ActionApi {
     this.urls = WBK({ instance: new URL(settings.apiEndpoint).origin });
   }
 
-  private ask(url: string): Promise<Answer> {
-    const { searchParams } = new URL(url);
-    searchParams.set('maxlag', MAXLAG_SECONDS);
-    return this.endpoint.ask(searchParams, judge);
+  private ask(request: string | URLSearchParams): Promise<Answer> {
+    const parameters = typeof request === 'string' ? new URL(request).searchParams : request;
+    parameters.set('maxlag', MAXLAG_SECONDS);
+    return this.endpoint.ask(parameters, judge);
   }
 
   /** The items with a name that begins with `text` in any case, each with that name. Undefined if the search is refused. */
@@ -69,16 +88,35 @@ export class ActionApi {
           if (!('missing' in entity)) found.set(Number(asked.slice(1)), entity);
         if (!error) break;
         // One bad id fails its whole batch.
-        if (error.code !== 'no-such-entity' || !batch.includes(error.id ?? '')) {
-          throw new Failure({
-            cause: `Wikidata's API refuses to give items (${quote(`${error.code}: ${error.info ?? ''}`)})`,
-            fix: 'check wikidata.apiEndpoint in wikigain.yaml, or give a dump with --dump',
-          });
-        }
+        if (error.code !== 'no-such-entity' || !batch.includes(error.id ?? '')) throw refusalOf('items', error);
         batch = batch.filter((id) => id !== error.id);
       }
     }
     return found;
+  }
+
+  /** A page of the edits, creations and deletions of items, oldest first. `next` asks for the page after it. */
+  async recentChanges(
+    from: number,
+    until: number,
+    next: Record<string, string> = {},
+  ): Promise<{ changes: RecentChange[]; next: Record<string, string> | undefined }> {
+    const parameters = new URLSearchParams({
+      action: 'query',
+      format: 'json',
+      list: 'recentchanges',
+      rcnamespace: '0',
+      rctype: 'edit|new|log',
+      rcprop: 'title|timestamp|comment',
+      rcdir: 'newer',
+      rcstart: timestampOf(from),
+      rcend: timestampOf(until),
+      rclimit: 'max',
+      ...next,
+    });
+    const answer = await this.ask(parameters);
+    if (answer.error) throw refusalOf('its recent changes', answer.error);
+    return { changes: answer.query?.recentchanges ?? [], next: answer.continue };
   }
 
   close(): Promise<void> {

@@ -35,9 +35,9 @@ export interface ShortClass extends Expansion {
 
 interface About extends IndexAbout {
   crawlFormat: number;
-  /** Tells this crawl from an earlier one of the same corpus. */
+  /** Tells this crawl from an earlier one of the same corpus, and from itself before its items changed. */
   run: string;
-  /** When the oldest answer in it was fetched. */
+  /** When the oldest answer in it was fetched, or it last caught up with the recent changes. */
   oldest: number;
   /** The items that are known of, of which `read` are fetched. */
   met: number;
@@ -77,7 +77,7 @@ export class CrawlState {
     this.index.transaction(() => {
       change();
       this.about.oldest = Math.min(this.about.oldest, this.cache.oldest);
-      // Items are only ever added, so their number names the index's content.
+      // Within a run, items are only ever added, so their number names the index's content.
       writeAbout(this.index, Object.assign(this.about, { source: `live-${this.about.run}-${this.about.kept}` }));
     })();
   }
@@ -144,6 +144,42 @@ export class CrawlState {
       this.about.read += asked.length;
       this.about.kept += items.length;
     });
+  }
+
+  allPhrases(): string[] {
+    return this.column('SELECT text FROM crawl_phrases');
+  }
+
+  hasMet(id: number): boolean {
+    return this.column('SELECT 1 FROM crawl_items WHERE id = ?', id).length > 0;
+  }
+
+  /** Whether a new member of this class belongs in the crawl. */
+  expands({ role, id }: Expansion, hasArticle: boolean): boolean {
+    const [kept] = this.column<string | null>('SELECT kept FROM crawl_expansions WHERE role = ? AND id = ?', role, id);
+    return kept === null || (kept !== undefined && hasArticle);
+  }
+
+  /** Null deletes one. */
+  replaceItems(items: ReadonlyMap<number, Item | null>): void {
+    if (items.size === 0) return;
+    const ids = [...items.keys()];
+    this.commit(() => {
+      this.meet(ids);
+      for (const id of ids) {
+        this.about.kept -= this.sql('DELETE FROM items WHERE id = ?').run(id).changes;
+        this.about.read -= this.column<number>('SELECT is_fetched FROM crawl_items WHERE id = ?', id)[0]!;
+      }
+      this.about.run = randomUUID();
+      this.settleItems(
+        ids,
+        [...items.values()].filter((item) => item !== null),
+      );
+    });
+  }
+
+  markFresh(time: number): void {
+    this.commit(() => (this.about.oldest = this.cache.oldest = time));
   }
 
   classes(): number[] {

@@ -10,6 +10,8 @@ import type { ExtractSummary } from '../extract-file.js';
 import type { LiveSettings } from '../settings.js';
 import { expiryOf } from './cache.js';
 import { CRAWL_FORMAT, CrawlState } from './crawl-state.js';
+import { type Changes, Feed, FEED_REACH_MS, isInReach } from './feed.js';
+import { crawlFollower } from './follow-crawl.js';
 import { fetchItems } from './items.js';
 import { lookUp, search } from './look-up.js';
 import { type Expansion, fetchMembers } from './members.js';
@@ -31,6 +33,8 @@ export interface CrawlRequest {
   inputs: unknown;
   /** Whether this is a build's first turn. Only then is an expired crawl dropped, so that a slow one still ends. */
   isFirstTurn: boolean;
+  /** Whether it is brought up to date from the recent changes. It then lasts for as long as they reach back. */
+  follows?: boolean | undefined;
   /** No new request is begun after this long. */
   seconds: number;
 }
@@ -38,6 +42,7 @@ export interface CrawlRequest {
 export interface Crawled {
   extract: Artifact<ExtractSummary>;
   summary: LiveSummary;
+  changes?: Changes | undefined;
 }
 
 /** Does one batch of what is left. False if nothing is. */
@@ -107,14 +112,15 @@ async function chooseNext(
 
 const lockOf = (home: string, name: string): string => join(home, 'locks', `crawl-${name}`);
 
-/** Deletes the crawls that nothing has written to for as long as answers last. */
+/** Deletes the crawls that nothing has written to for as long as answers last, and that no refresh could use. */
 async function prune(home: string, crawls: string, settings: LiveSettings): Promise<void> {
   for (const name of await readdir(crawls)) {
     const release = tryLock(lockOf(home, name));
     if (!release) continue;
     try {
       const written = (await stat(join(crawls, name, INDEX)).catch(() => undefined))?.mtimeMs ?? 0;
-      if (written < expiryOf(settings)) await rm(join(crawls, name), { recursive: true, force: true });
+      if (written < Math.min(expiryOf(settings), Date.now() - FEED_REACH_MS))
+        await rm(join(crawls, name), { recursive: true, force: true });
     } finally {
       release();
     }
@@ -125,7 +131,8 @@ async function openState(folder: string, source: Source, request: CrawlRequest):
   await mkdir(folder, { recursive: true });
   const state = new CrawlState(join(folder, INDEX), request.lang, source.cache);
   if (state.isNew) state.addPhrases(phrasesOf(request.texts));
-  if (state.isNew || !request.isFirstTurn || state.about.oldest >= expiryOf(request.settings)) return state;
+  const isUsable = request.follows ? isInReach(state.about.oldest) : state.about.oldest >= expiryOf(request.settings);
+  if (state.isNew || !request.isFirstTurn || isUsable) return state;
   state.close();
   await rm(folder, { recursive: true });
   return openState(folder, source, request);
@@ -147,11 +154,18 @@ export async function crawl(context: StepContext, request: CrawlRequest): Promis
     const [folder, deadline] = [join(crawls, name), performance.now() + 1000 * request.seconds];
     const state = await openState(folder, source, request);
     try {
-      while ((await fetchNext(source, state, onProgress)) || (await chooseNext(folder, state, request, onProgress)))
+      const feed = request.follows ? new Feed(source.api, crawlFollower(source, state), onProgress) : undefined;
+      if (request.isFirstTurn && !state.isNew) feed?.begin();
+      while (
+        (await feed?.advance()) ||
+        (await fetchNext(source, state, onProgress)) ||
+        (await chooseNext(folder, state, request, onProgress))
+      )
         if (performance.now() >= deadline) return undefined;
       return {
         extract: await extractFrom(context, state.index, lang),
         summary: await summaryOf(state, settings, folder),
+        changes: feed?.changes,
       };
     } finally {
       state.close();

@@ -53,7 +53,7 @@ async function selectEntities(source: Source, ids: readonly number[], found: Map
 }
 
 /** A merged item is kept as a nameless subclass of its target, since statements go on naming it for a while. */
-function itemFrom(id: number, entity: DumpEntity | undefined, codes: readonly string[]): Item | null {
+export function itemFrom(id: number, entity: DumpEntity | undefined, codes: readonly string[]): Item | null {
   if (!entity) return null;
   if (entity.id === qid(id)) return itemOf(entity, codes) ?? null;
   const target = { value: `http://www.wikidata.org/entity/${entity.id}` };

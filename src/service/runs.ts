@@ -2,33 +2,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, type WorkflowHandle, WorkflowIdConflictPolicy } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { fromTemporal } from '../../activities/failures.js';
-import { BUILD_LANG, type BuildRequest, type BuildResult, QUEUES } from '../../workflows/contract.js';
+import { QUEUES } from '../../workflows/contract.js';
 import { hashValue } from '../platform/files.js';
 import type { OnProgress, Progress } from '../platform/progress.js';
 
 const POLL_INTERVAL_MS = 1000;
 
-export type BuildHandle = WorkflowHandle<() => Promise<BuildResult>>;
-
-/** Starts `build-lang`, or joins the run that is already doing the same. */
-export function startBuild(client: Client, request: BuildRequest): Promise<BuildHandle> {
-  const workflowId = `${BUILD_LANG}-${request.lang}-${hashValue(request).slice(0, 8)}`;
-  return client.workflow.start(BUILD_LANG, {
-    taskQueue: QUEUES.cpu,
-    args: [request],
-    workflowId,
-    workflowIdConflictPolicy: WorkflowIdConflictPolicy.USE_EXISTING,
-  });
+/** The input of any workflow that users start. */
+export interface Request {
+  lang?: string | string[] | undefined;
 }
 
-/** For a server that runs one build at a time: whatever a killed build left running there is ended. */
-export function startOnlyBuild(client: Client, request: BuildRequest): Promise<BuildHandle> {
-  const workflowIdConflictPolicy = WorkflowIdConflictPolicy.TERMINATE_EXISTING;
-  return client.workflow.start(BUILD_LANG, {
+export type RunHandle<Result> = WorkflowHandle<() => Promise<Result>>;
+
+/** Starts a workflow, or joins the run that is already doing the same. */
+export function startRun<Result>(client: Client, type: string, request: Request): Promise<RunHandle<Result>> {
+  return client.workflow.start(type, {
     taskQueue: QUEUES.cpu,
     args: [request],
-    workflowId: BUILD_LANG,
-    workflowIdConflictPolicy,
+    workflowId: `${type}-${String(request.lang ?? 'all')}-${hashValue(request).slice(0, 8)}`,
+    workflowIdConflictPolicy: WorkflowIdConflictPolicy.USE_EXISTING,
   });
 }
 
@@ -45,13 +38,13 @@ async function progressOf(client: Client, workflowId: string): Promise<Progress 
   return undefined;
 }
 
-/** Reports a build's progress until it ends. `signal` cancels it. */
-export async function followBuild(
+/** Reports a run's progress until it ends. `signal` cancels it. */
+export async function followRun<Result>(
   client: Client,
-  handle: BuildHandle,
+  handle: RunHandle<Result>,
   signal: AbortSignal,
   onProgress: OnProgress,
-): Promise<BuildResult> {
+): Promise<Result> {
   const result = handle.result();
   const ended = result.then(
     () => true,
@@ -60,7 +53,9 @@ export async function followBuild(
   let cancelled = false;
   while (!(await Promise.race([ended, sleep(POLL_INTERVAL_MS, false)]))) {
     if (signal.aborted && !cancelled) cancelled = Boolean(await handle.cancel());
-    const progress = signal.aborted ? { task: 'stopping' } : await progressOf(client, handle.workflowId);
+    const progress = signal.aborted
+      ? { task: 'stopping' }
+      : await progressOf(client, handle.workflowId).catch(() => undefined);
     if (progress) onProgress(progress);
   }
   return result.catch((error: unknown) => Promise.reject(fromTemporal(error)));

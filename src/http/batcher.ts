@@ -1,0 +1,75 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { askProcess } from '../../activities/outcome.js';
+import { packageFile } from '../platform/home.js';
+import { Refusal } from './refusal.js';
+import { LIMITS } from './settings.js';
+import type { Batch, TaggedBatch } from './tagger-process.js';
+
+interface Waiting {
+  texts: string[];
+  resolve(tagged: TaggedBatch): void;
+  reject(error: unknown): void;
+}
+
+/** A lone request is tagged at once. Those that come while the model is busy are tagged together when it is free. */
+export class Batcher {
+  private readonly queue: Waiting[] = [];
+  private textsWaiting = 0;
+  private isBusy = false;
+  private child: ChildProcess | undefined;
+
+  constructor(
+    private readonly published: () => Omit<Batch, 'texts'>,
+    private readonly onBatch: (tagged: TaggedBatch) => void,
+  ) {}
+
+  tag(texts: string[]): Promise<TaggedBatch> {
+    if (this.textsWaiting + texts.length > LIMITS.textsWaiting)
+      throw new Refusal(503, 'too much is waiting to be tagged; try again');
+    this.textsWaiting += texts.length;
+    return new Promise((resolve, reject) => {
+      this.queue.push({ texts, resolve, reject });
+      if (!this.isBusy) void this.drain();
+    });
+  }
+
+  close(): void {
+    this.child?.kill('SIGKILL');
+  }
+
+  private async drain(): Promise<void> {
+    this.isBusy = true;
+    while (this.queue.length > 0) {
+      const [requests, texts] = [[] as Waiting[], [] as string[]];
+      while (this.queue[0] && texts.length + this.queue[0].texts.length <= LIMITS.textsToTag) {
+        texts.push(...this.queue[0].texts);
+        requests.push(this.queue.shift()!);
+      }
+      this.textsWaiting -= texts.length;
+      try {
+        // If the process died, a new one has one more try.
+        const tagged = await this.ask(texts).catch((error: unknown) =>
+          this.child?.connected ? Promise.reject(error) : this.ask(texts),
+        );
+        this.onBatch(tagged);
+        for (const own of requests) own.resolve({ ...tagged, entities: tagged.entities.splice(0, own.texts.length) });
+      } catch (error) {
+        for (const own of requests) own.reject(error);
+      }
+    }
+    this.isBusy = false;
+  }
+
+  private async ask(texts: string[]): Promise<TaggedBatch> {
+    if (!this.child?.connected)
+      this.child = fork(packageFile('dist/src/http/tagger-process.js'), {
+        stdio: ['ignore', 2, 2, 'ipc'],
+        execArgv: [],
+      });
+    return (await askProcess(
+      this.child,
+      { ...this.published(), texts },
+      'if memory ran out, serve fewer models here',
+    )) as TaggedBatch;
+  }
+}

@@ -1,0 +1,105 @@
+import swagger from '@fastify/swagger';
+import { type FastifyBaseLogger, type FastifyError, type FastifyInstance, fastify } from 'fastify';
+import { jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zod';
+import type { Logger } from 'pino';
+import { codeOf, InputError, messageOf } from '../platform/errors.js';
+import { readJson } from '../platform/files.js';
+import { packageFile } from '../platform/home.js';
+import { guardAccess } from './access.js';
+import { addMetrics } from './metrics.js';
+import { addPageRoutes } from './page-routes.js';
+import { refusalOf } from './refusal.js';
+import { type HttpSettings, LIMITS, USUAL_PORT } from './settings.js';
+import { Shelf } from './shelf.js';
+import { addTextRoutes } from './text-routes.js';
+
+const REQUEST_LIMIT_MS = 60_000;
+
+async function createServer(home: string, host: string, log: Logger): Promise<FastifyInstance> {
+  const app = fastify({
+    loggerInstance: log as FastifyBaseLogger,
+    // Requests are counted in the metrics. A logger and two lines for each would cost more than a match.
+    disableRequestLogging: true,
+    childLoggerFactory: (logger) => logger,
+    bodyLimit: LIMITS.bodyBytes,
+    requestTimeout: REQUEST_LIMIT_MS,
+    return503OnClosing: false,
+  });
+  guardAccess(app, host, process.env.WIKIGAIN_TOKEN?.trim());
+  app.removeContentTypeParser('text/plain');
+  app.setValidatorCompiler(validatorCompiler);
+  // The schemas of answers only describe them.
+  app.setSerializerCompiler(() => JSON.stringify);
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    const refusal = refusalOf(error);
+    if (!refusal) log.error({ route: request.routeOptions.url, error: error.stack }, 'request failed');
+    return reply
+      .code(refusal?.statusCode ?? 500)
+      .send({ error: refusal?.message ?? 'the server failed; its log says why' });
+  });
+  app.setNotFoundHandler((_, reply) =>
+    reply.code(404).send({ error: 'there is no such route; GET /openapi.json lists them' }),
+  );
+
+  // A connection that stayed open after its last answer would hold the shutdown up.
+  let isClosing = false;
+  app.addHook('preClose', (done) => {
+    isClosing = true;
+    done();
+  });
+  app.addHook('onSend', (_, reply, payload, done) => {
+    if (isClosing) void reply.header('connection', 'close');
+    done(null, payload);
+  });
+
+  const { version } = readJson<{ version: string }>(packageFile('package.json'));
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'wikigain', version, description: `A request's body may have ${LIMITS.bodyBytes} bytes.` },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }, {}],
+    },
+    transform: jsonSchemaTransform,
+  });
+  const shelf: Shelf = new Shelf(home, log, (lang) => meters.swaps.inc({ lang }));
+  const meters = addMetrics(app, home, shelf);
+  addTextRoutes(app, home, shelf, meters);
+  addPageRoutes(app, home, shelf);
+  app.get('/health', { schema: { summary: 'Whether the server is up. It needs no token', security: [] } }, () => ({
+    status: 'ok',
+  }));
+  app.get('/openapi.json', { schema: { summary: 'This description' } }, () => app.swagger());
+  app.addHook('onClose', () => shelf.close());
+  return app;
+}
+
+async function listen(app: FastifyInstance, { host, port }: HttpSettings): Promise<string> {
+  try {
+    return await app.listen({ host, port: port ?? USUAL_PORT });
+  } catch (error) {
+    if (port === undefined && codeOf(error) === 'EADDRINUSE') return listen(app, { host, port: 0 });
+    throw new InputError({
+      cause: `HTTP cannot be served (${messageOf(error)})`,
+      fix: 'choose another --http-port or --host',
+    });
+  }
+}
+
+/** Answers HTTP for as long as `work` takes. Requests that are under way when it ends, or at `signal`, are finished. */
+export async function withHttpServer(
+  home: string,
+  { log, signal, ...settings }: HttpSettings & { log: Logger; signal: AbortSignal },
+  work: (url: string) => Promise<void>,
+): Promise<void> {
+  const app = await createServer(home, settings.host, log);
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> => (closed ??= app.close());
+  try {
+    const url = await listen(app, settings);
+    signal.addEventListener('abort', () => void close());
+    await work(url);
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,102 @@
+import { statSync } from 'node:fs';
+import type { Logger } from 'pino';
+import { editsFile, readEdits } from '../gazetteer/edits-file.js';
+import { Gazetteer, requireGazetteer } from '../gazetteer/store.js';
+import { builtLanguages, pointerFile, readCurrent } from '../platform/current.js';
+import { messageOf, quote } from '../platform/errors.js';
+import { isLanguage, isTrack } from '../text/languages.js';
+import { Refusal } from './refusal.js';
+
+const RETRY_MS = 5000;
+
+export interface Published {
+  lang: string;
+  version: string;
+  model: string | undefined;
+  /** It is closed at the next swap, so it must not be held across an `await`. */
+  gazetteer: Gazetteer;
+  /** Changes with the pointer and the edits. */
+  stamp: string;
+}
+
+function stampOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : '';
+}
+
+/** What each language has published. Every request looks for a newer one, so none is answered from an old version. */
+export class Shelf {
+  private readonly open = new Map<string, Published>();
+  /** By language, the publication that would not open. The one before it is served meanwhile. */
+  readonly failures = new Map<string, { stamp: string; time: number }>();
+
+  constructor(
+    private readonly home: string,
+    private readonly log: Logger,
+    private readonly onSwap: (lang: string) => void,
+  ) {}
+
+  languages(): string[] {
+    return builtLanguages(this.home).filter((lang) => isLanguage(lang) || isTrack(lang));
+  }
+
+  /** Those that open. */
+  all(): Published[] {
+    return this.languages().flatMap((lang) => this.latest(lang) ?? []);
+  }
+
+  /** A home folder with one language needs none named. */
+  get(lang = this.onlyLanguage()): Published {
+    const found = this.open.has(lang) || this.languages().includes(lang) ? this.latest(lang) : undefined;
+    if (found) return found;
+    if (this.failures.has(lang))
+      throw new Refusal(503, `the gazetteer of ${lang} does not open; the server's log says why`);
+    throw new Refusal(404, `there is no gazetteer for ${quote(lang)}; GET /languages lists them`);
+  }
+
+  close(): void {
+    for (const { gazetteer } of this.open.values()) gazetteer.close();
+  }
+
+  private onlyLanguage(): string {
+    const languages = this.languages();
+    if (languages.length === 1) return languages[0]!;
+    throw new Refusal(400, 'give "lang"; GET /languages lists them');
+  }
+
+  private latest(lang: string): Published | undefined {
+    const stamp = `${stampOf(pointerFile(this.home, lang))} ${stampOf(editsFile(this.home, lang))}`;
+    const [old, failed] = [this.open.get(lang), this.failures.get(lang)];
+    if (old?.stamp === stamp || (failed?.stamp === stamp && Date.now() - failed.time < RETRY_MS)) return old;
+    try {
+      const fresh = this.load(lang, stamp);
+      this.failures.delete(lang);
+      if (!fresh) return old;
+      this.open.set(lang, fresh);
+      old?.gazetteer.close();
+      if (old && old.version !== fresh.version) this.onSwap(lang);
+      this.log.info({ lang, version: fresh.version, model: fresh.model }, 'serving');
+      return fresh;
+    } catch (error) {
+      if (failed?.stamp !== stamp)
+        this.log.error({ lang, error: messageOf(error) }, 'the published gazetteer does not open');
+      this.failures.set(lang, { stamp, time: Date.now() });
+      return old;
+    }
+  }
+
+  private load(lang: string, stamp: string): Published | undefined {
+    const { gazetteer: version, model } = readCurrent(this.home, lang);
+    if (!version) return undefined;
+    const { id, path } = requireGazetteer(this.home, lang);
+    const gazetteer = new Gazetteer(path, { edits: readEdits(this.home, lang) });
+    try {
+      // The first match reads the packed file, which must be known to be sound before the old one goes.
+      gazetteer.matchText('');
+    } catch (error) {
+      gazetteer.close();
+      throw error;
+    }
+    return { lang, version: id, model, gazetteer, stamp };
+  }
+}

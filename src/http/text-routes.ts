@@ -1,0 +1,133 @@
+import type { FastifyInstance } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import { HOWS } from '../gazetteer/matcher.js';
+import { getOrCreate } from '../platform/collections.js';
+import { Batcher } from './batcher.js';
+import type { Meters } from './metrics.js';
+import { Refusal } from './refusal.js';
+import { LIMITS } from './settings.js';
+import type { Shelf } from './shelf.js';
+
+interface Body {
+  lang?: string | undefined;
+  text?: string | undefined;
+  texts?: string[] | undefined;
+}
+
+const text = z.string().max(LIMITS.textLength);
+
+function bodyOf(mostTexts: number): z.ZodType<Body> {
+  return z
+    .strictObject({
+      lang: z.string().optional().describe('May be left out if the server has one language'),
+      text: text.optional(),
+      texts: z.array(text).max(mostTexts).optional().describe('A batch, in place of text'),
+    })
+    .refine((body) => (body.text === undefined) !== (body.texts === undefined), 'give "text" or "texts", and not both');
+}
+
+const span = {
+  start: z.int().describe('In UTF-16 code units'),
+  end: z.int(),
+  text: z.string(),
+  label: z.string(),
+  ids: z.array(z.string()).describe('Wikidata items'),
+};
+const matches = z.array(z.object({ ...span, how: z.enum(HOWS) }));
+const entities = z.array(z.object({ ...span, score: z.number() }));
+const source = { lang: z.string(), version: z.string().describe("The gazetteer's") };
+const refusal = z.object({ error: z.string() });
+
+/** An answer has the findings of its one text, or `results` with those of each. */
+function answerOf(head: z.ZodRawShape, findings: z.ZodRawShape): Record<string, z.ZodType> {
+  const batch = z.object({ ...head, results: z.array(z.object(findings)) });
+  return { 200: z.union([z.object({ ...head, ...findings }), batch]), '4xx': refusal, '5xx': refusal };
+}
+
+const shaped = (body: Body, results: object[]): object => (body.texts ? { results } : results[0]!);
+
+export function addTextRoutes(server: FastifyInstance, home: string, shelf: Shelf, meters: Meters): void {
+  const app = server.withTypeProvider<ZodTypeProvider>();
+  app.post(
+    '/match',
+    {
+      schema: {
+        summary: "Finds the gazetteer's names",
+        body: bodyOf(LIMITS.textsToMatch),
+        response: answerOf(source, { matches }),
+      },
+    },
+    ({ body }) => {
+      const { lang, version, gazetteer } = shelf.get(body.lang);
+      const results = (body.texts ?? [body.text!]).map((own) => ({
+        matches: gazetteer
+          .matchText(own)
+          .map(({ start, end, label, ids, how }) => ({ start, end, text: own.slice(start, end), label, ids, how })),
+      }));
+      meters.texts.inc({ route: '/match', lang }, results.length);
+      return { lang, version, ...shaped(body, results) };
+    },
+  );
+
+  const batchers = new Map<string, Batcher>();
+  const withModel = (asked: string | undefined): { lang: string; model: string; version: string; stamp: string } => {
+    const { lang, model, version, stamp } = shelf.get(asked);
+    if (model) return { lang, model, version, stamp };
+    throw new Refusal(404, `${lang} has a gazetteer, but no model; run "wikigain build --lang ${lang}"`);
+  };
+  const batcherOf = (lang: string): Batcher =>
+    new Batcher(
+      () => ({ home, ...withModel(lang) }),
+      ({ entities: tagged, fault }) => {
+        meters.batches.observe(tagged.length);
+        meters.texts.inc({ route: '/tag', lang }, tagged.length);
+        if (fault) app.log.error({ lang, error: fault }, 'the published model does not open');
+      },
+    );
+  app.post(
+    '/tag',
+    {
+      schema: {
+        summary: 'Finds entities with the model',
+        body: bodyOf(LIMITS.textsToTag),
+        response: answerOf({ ...source, model: z.string() }, { entities }),
+      },
+    },
+    async ({ body }) => {
+      const { lang } = withModel(body.lang);
+      const {
+        version,
+        model,
+        entities: tagged,
+      } = await getOrCreate(batchers, lang, () => batcherOf(lang)).tag(body.texts ?? [body.text!]);
+      return {
+        lang,
+        version,
+        model,
+        ...shaped(
+          body,
+          tagged.map((own) => ({ entities: own })),
+        ),
+      };
+    },
+  );
+  app.addHook('onClose', () => batchers.forEach((own) => own.close()));
+
+  const language = z.object({ ...source, entries: z.int(), labels: z.array(z.string()), model: z.string().nullable() });
+  app.get(
+    '/languages',
+    { schema: { summary: 'What is served', response: { 200: z.object({ languages: z.array(language) }) } } },
+    () => ({
+      languages: shelf
+        .all()
+        .map(({ lang, version, model = null, gazetteer: { entries, labels } }) => ({
+          lang,
+          version,
+          entries,
+          labels,
+          model,
+        })),
+    }),
+  );
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { checkFormat } from './errors.js';
+import { namesIn, readJson, writeJson } from './files.js';
+import { withLock } from './lock.js';
+
+/** Format 1 had the ids alone. */
+const FORMAT = 2;
+
+/** The ids of the artifacts that a language uses together. */
+export interface Current {
+  gazetteer?: string | undefined;
+  model?: string | undefined;
+  /** A later gazetteer than the model was trained with, which a refresh has tried it on. */
+  modelGazetteer?: string | undefined;
+  report?: string | undefined;
+}
+
+export interface Version extends Current {
+  /** In ISO 8601. Null for one that an earlier release published. */
+  time: string | null;
+  by: 'build' | 'import' | 'refresh' | 'hand';
+  state: 'published' | 'held' | 'rolled back';
+  /** What the guard had against it. */
+  reasons?: string[] | undefined;
+  /** The workflow run of the refresh that made it. */
+  run?: string | undefined;
+}
+
+/** A language's one changing file. Each change is one rename, so a gazetteer and a model move together. */
+export interface Pointer {
+  /** Oldest first. The last that is published is the current one. */
+  versions: Version[];
+  /** What its latest build was asked for, which a refresh repeats. */
+  request?: object | undefined;
+}
+
+export const pointerFile = (home: string, lang: string): string => join(home, 'current', `${lang}.json`);
+
+export function idsOf({ gazetteer, model, modelGazetteer, report }: Current = {}): Current {
+  return { gazetteer, model, modelGazetteer, report };
+}
+
+export const publishedOf = ({ versions }: Pointer): Version[] => versions.filter(({ state }) => state === 'published');
+
+export const isSamePair = (a: Current = {}, b: Current = {}): boolean =>
+  a.gazetteer === b.gazetteer && a.model === b.model;
+
+export function readPointer(home: string, lang: string): Pointer {
+  const file = pointerFile(home, lang);
+  if (!existsSync(file)) return { versions: [] };
+  const { format, versions = [], request, ...ids } = readJson<Partial<Pointer> & Current & { format: number }>(file);
+  if (format !== 1) checkFormat(file, 'the pointer', format, FORMAT);
+  // The ids at the top of the file have the last word.
+  if (!isSamePair(ids, publishedOf({ versions }).at(-1)))
+    versions.push({ ...idsOf(ids), time: null, by: format === 1 ? 'build' : 'hand', state: 'published' });
+  return { versions, request };
+}
+
+export const readCurrent = (home: string, lang: string): Current => idsOf(publishedOf(readPointer(home, lang)).at(-1));
+
+/** The languages and tracks that the home folder has built anything for. */
+export function builtLanguages(home: string): string[] {
+  return namesIn(join(home, 'current')).flatMap((name) => (name.endsWith('.json') ? basename(name, '.json') : []));
+}
+
+/** `change` edits the pointer that it is given. If it throws, nothing is written. */
+export function changePointer<T>(home: string, lang: string, change: (pointer: Pointer) => T | Promise<T>): Promise<T> {
+  return withLock(join(home, 'locks', `current-${lang}`), async () => {
+    const pointer = readPointer(home, lang);
+    const result = await change(pointer);
+    await writeJson(pointerFile(home, lang), { format: FORMAT, ...idsOf(publishedOf(pointer).at(-1)), ...pointer });
+    return result;
+  });
+}
+
+/** Adds a version that is the current one but for `change`. */
+export function addVersion(pointer: Pointer, change: Omit<Version, 'time'>): Version {
+  const version = { ...idsOf(publishedOf(pointer).at(-1)), time: new Date().toISOString(), ...change };
+  pointer.versions.push(version);
+  return version;
+}
+
+export function publishGazetteer(home: string, lang: string, gazetteer: string, by: Version['by']): Promise<void> {
+  return changePointer(home, lang, (pointer) => {
+    if (publishedOf(pointer).at(-1)?.gazetteer !== gazetteer)
+      addVersion(pointer, { gazetteer, by, state: 'published' });
+  });
+}
+
+/** A build publishes its gazetteer hours before its model. The two are one version, so one rollback undoes both. */
+export function publishBuilt(pointer: Pointer, report: string, model: string | undefined): void {
+  const [last, before] = publishedOf(pointer).reverse();
+  const change = model && model !== last?.model ? { report, model, modelGazetteer: undefined } : { report };
+  if (last && (!change.model || (last.by === 'build' && last.model === before?.model))) Object.assign(last, change);
+  else addVersion(pointer, { ...change, by: 'build', state: 'published' });
+}

@@ -1,0 +1,23 @@
+import { basename, join } from 'node:path';
+import { checkFormat } from './errors.js';
+import { namesIn, readJson, writeJson } from './files.js';
+
+const FORMAT = 1;
+const folderOf = (home: string): string => join(home, 'current', 'coverage');
+
+/** The id of the latest coverage report under each name: a language's code, several joined by +, or "all". */
+export function publishedReports(home: string): Record<string, string> {
+  const files = namesIn(folderOf(home)).filter((name) => name.endsWith('.json'));
+  return Object.fromEntries(
+    files.map((name) => {
+      const file = join(folderOf(home), name);
+      const { format, report } = readJson<{ format: number; report: string }>(file);
+      checkFormat(file, 'the pointer', format, FORMAT);
+      return [basename(name, '.json'), report];
+    }),
+  );
+}
+
+export function publishReport(home: string, name: string, report: string): Promise<void> {
+  return writeJson(join(folderOf(home), `${name}.json`), { format: FORMAT, report });
+}

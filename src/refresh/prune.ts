@@ -1,0 +1,176 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readLessons } from '../gazetteer/lessons.js';
+import {
+  ARTIFACT_KINDS,
+  type ArtifactKind,
+  artifactLock,
+  artifactPath,
+  findArtifact,
+  idsIn,
+  MANIFEST,
+} from '../platform/artifacts.js';
+import { sum } from '../platform/collections.js';
+import {
+  builtLanguages,
+  changePointer,
+  idsOf,
+  type Pointer,
+  publishedOf,
+  readPointer,
+  type Version,
+} from '../platform/current.js';
+import { namesIn } from '../platform/files.js';
+import { ABANDONED_MS, endLeases, readLeases } from '../platform/leases.js';
+import { tryLock, withLock } from '../platform/lock.js';
+import { publishedReports } from '../platform/published-reports.js';
+import { isOpenElsewhere } from '../platform/sqlite.js';
+
+/** Small, and either slow to make again or named by their paths. */
+const ALWAYS_KEPT: ArtifactKind[] = ['split', 'templates'];
+/** These stay for as long as all that they were made from does. */
+const DERIVED: ArtifactKind[] = ['diff', 'coverage', 'data', 'scores'];
+
+export interface PruneOptions {
+  /** How many versions before the current one. */
+  keep: number;
+  /** Whether to delete models that no version has had, such as `train`'s. Copies of them may be reading their gazetteers. */
+  otherModels?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Pruned {
+  removed: { kind: ArtifactKind; id: string; bytes: number }[];
+  /** Files that versions share are counted for each. */
+  bytes: number;
+  kept: number;
+}
+
+interface Stored {
+  kind: ArtifactKind;
+  id: string;
+  path: string;
+  /** The ids of what it was made from. */
+  sources: string[];
+}
+
+function storedArtifacts(home: string): Map<string, Stored> {
+  const stored = ARTIFACT_KINDS.flatMap((kind) =>
+    namesIn(join(home, 'artifacts', kind)).flatMap((id): Stored[] => {
+      const path = findArtifact(home, kind, id)?.path;
+      if (!path) return [];
+      const extract = kind === 'gazetteer' ? readLessons(path)?.extract : undefined;
+      return [{ kind, id, path, sources: idsIn(`${readFileSync(join(path, MANIFEST), 'utf8')} ${extract}`) }];
+    }),
+  );
+  return new Map(stored.map((own) => [own.id, own]));
+}
+
+/** The current version, as many before it as are kept, and as many of those that were held or rolled back. */
+function keptVersions(pointer: Pointer, keep: number): Version[] {
+  const others = pointer.versions.filter(({ state }) => state !== 'published');
+  const kept = [...publishedOf(pointer).slice(-keep - 1), ...others.slice(Math.max(0, others.length - keep))];
+  return pointer.versions.filter((version) => kept.includes(version));
+}
+
+const idsOfVersions = (versions: readonly Version[]): string[] => idsIn(JSON.stringify(versions.map(idsOf)));
+
+function withSources(stored: ReadonlyMap<string, Stored>, ids: readonly string[]): Set<string> {
+  const reached = new Set(ids);
+  for (const id of reached) for (const source of stored.get(id)?.sources ?? []) reached.add(source);
+  return reached;
+}
+
+const filesIn = (folder: string): string[] =>
+  readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((own) =>
+    own.isFile() ? join(own.parentPath, own.name) : [],
+  );
+
+/** A step that is running has touched it, or some process has one of its databases open. */
+function isBusy({ path }: Stored, since: number): boolean {
+  return (
+    statSync(path).mtimeMs >= since || filesIn(path).some((file) => file.endsWith('.sqlite') && isOpenElsewhere(file))
+  );
+}
+
+function findUnused(home: string, { keep, otherModels }: PruneOptions): { unused: Stored[]; total: number } {
+  // In this order, whatever is made or published meanwhile is either not listed or is seen to be in use.
+  const stored = storedArtifacts(home);
+  const [leased, all] = [readLeases(home), [...stored.values()]];
+  const pointers = builtLanguages(home).map((lang) => readPointer(home, lang));
+  const versioned = withSources(stored, idsOfVersions(pointers.flatMap(({ versions }) => versions)));
+  const isKept = (own: Stored): boolean =>
+    ALWAYS_KEPT.includes(own.kind) ||
+    (own.kind === 'model' && !otherModels && !versioned.has(own.id)) ||
+    isBusy(own, leased.since);
+  const inUse = withSources(stored, [
+    ...idsOfVersions(pointers.flatMap((pointer) => keptVersions(pointer, keep))),
+    ...Object.values(publishedReports(home)),
+    ...leased.ids,
+    ...all.filter(isKept).map(({ id }) => id),
+  ]);
+  const followsItsSources = ({ kind, sources }: Stored): boolean => {
+    const known = sources.filter((id) => stored.has(id));
+    return DERIVED.includes(kind) && known.length > 0 && known.every((id) => inUse.has(id));
+  };
+  return { unused: all.filter((own) => !inUse.has(own.id) && !followsItsSources(own)), total: all.length };
+}
+
+/** It leaves by one rename, so that nobody finds a part of it. */
+async function remove(home: string, { kind, id }: Stored, since: number): Promise<boolean> {
+  const [path, bin, release] = [
+    artifactPath(home, kind, id),
+    join(home, 'work', 'pruned'),
+    tryLock(artifactLock(home, kind, id)),
+  ];
+  if (!release) return false;
+  try {
+    if (statSync(path).mtimeMs >= since) return false;
+    await rm(bin, { recursive: true, force: true });
+    await mkdir(join(home, 'work'), { recursive: true });
+    await rename(path, bin);
+    await rm(bin, { recursive: true });
+    return true;
+  } finally {
+    release();
+  }
+}
+
+/** The checkpoints and leases of runs that nobody came back to. */
+async function removeAbandoned(home: string): Promise<void> {
+  for (const run of readLeases(home).abandoned) await endLeases(home, run);
+  for (const name of namesIn(join(home, 'work'))) {
+    const [folder, release] = [join(home, 'work', name), tryLock(join(home, 'locks', name))];
+    const written = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (release && written < Date.now() - ABANDONED_MS) await rm(folder, { recursive: true });
+    release?.();
+  }
+}
+
+/** Deletes the artifacts that no kept version, unfinished workflow or running process has a use for. */
+export function prune(home: string, options: PruneOptions): Promise<Pruned> {
+  return withLock(join(home, 'locks', 'prune'), async () => {
+    const started = Date.now();
+    const { unused, total } = findUnused(home, options);
+    // The versions go first, so that no rollback can choose one whose files are about to go.
+    const doomed = new Set(unused.map(({ id }) => id));
+    for (const lang of options.dryRun ? [] : builtLanguages(home)) {
+      await changePointer(home, lang, (pointer) => {
+        for (const id of withSources(
+          new Map(unused.map((own) => [own.id, own])),
+          idsOfVersions(keptVersions(pointer, options.keep)),
+        ))
+          doomed.delete(id);
+        pointer.versions = pointer.versions.filter((own) => !idsOfVersions([own]).some((id) => doomed.has(id)));
+      });
+    }
+    const removed: Pruned['removed'] = [];
+    for (const own of unused.filter(({ id }) => doomed.has(id))) {
+      const bytes = sum(filesIn(own.path).map((file) => statSync(file).size));
+      if (options.dryRun || (await remove(home, own, started))) removed.push({ kind: own.kind, id: own.id, bytes });
+    }
+    if (!options.dryRun) await removeAbandoned(home);
+    return { removed, bytes: sum(removed.map(({ bytes }) => bytes)), kept: total - removed.length };
+  });
+}

@@ -1,0 +1,110 @@
+import { baseOf, editVersion } from '../gazetteer/apply-edits.js';
+import type { GazetteerSummary } from '../gazetteer/store.js';
+import { type Artifact, findArtifact, type StepContext } from '../platform/artifacts.js';
+import {
+  addVersion,
+  changePointer,
+  idsOf,
+  isSamePair,
+  type Pointer,
+  publishedOf,
+  readPointer,
+  type Version,
+} from '../platform/current.js';
+import { InputError, quote } from '../platform/errors.js';
+
+/** A version as users are shown it. */
+export interface Listed {
+  version: string;
+  model: string | null;
+  state: 'current' | 'earlier' | 'held' | 'rolled back';
+  time: string | null;
+  by: Version['by'];
+  /** Null if the gazetteer was deleted by hand. */
+  entries: number | null;
+  reasons: string[];
+}
+
+const gazetteerOf = (home: string, id = ''): Artifact<GazetteerSummary> | undefined =>
+  /^\w+$/.test(id) ? findArtifact(home, 'gazetteer', id) : undefined;
+
+function listed(home: string, pointer: Pointer, version: Version): Listed {
+  const { gazetteer = '', model = null, state, time, by, reasons = [] } = version;
+  return {
+    version: gazetteer,
+    model,
+    state: state !== 'published' ? state : version === publishedOf(pointer).at(-1) ? 'current' : 'earlier',
+    time,
+    by,
+    entries: gazetteerOf(home, gazetteer)?.summary.entries ?? null,
+    reasons,
+  };
+}
+
+/** Oldest first. */
+export function listVersions(home: string, lang: string): Listed[] {
+  const pointer = readPointer(home, lang);
+  return pointer.versions.map((version) => listed(home, pointer, version));
+}
+
+function unknownVersion(home: string, lang: string, id: string, what = 'version'): InputError {
+  const fix = `give one that "wikigain gazetteer versions --lang ${lang}" lists`;
+  return new InputError({ file: home, cause: `${lang} has no ${what} ${quote(id)}`, fix });
+}
+
+export function requireVersion(home: string, lang: string, id: string): Artifact<GazetteerSummary> {
+  const found = gazetteerOf(home, id);
+  if (found?.summary.lang === lang) return found;
+  throw unknownVersion(home, lang, id);
+}
+
+/** By its model, or by its gazetteer with or without the user's edits. */
+function isCalled(home: string, id: string, { gazetteer, model }: Version): boolean {
+  const [named, own] = [gazetteerOf(home, id), gazetteerOf(home, gazetteer)];
+  return id === model || id === gazetteer || (!!named && !!own && baseOf(named) === baseOf(own));
+}
+
+/** Checks that the pointer's current version is whole, and gives it today's edits. */
+async function settle(context: StepContext, lang: string, pointer: Pointer): Promise<Listed> {
+  const current = publishedOf(pointer).at(-1)!;
+  const isWhole =
+    (await editVersion(context, current)) && (!current.model || findArtifact(context.home, 'model', current.model));
+  if (isWhole) return listed(context.home, pointer, current);
+  const fix = `name another that "wikigain gazetteer versions --lang ${lang}" lists`;
+  throw new InputError({
+    file: context.home,
+    cause: `the files of version ${current.gazetteer} have been deleted`,
+    fix,
+  });
+}
+
+/** Undoes the last publication, or all those after `to`. The model goes back with the gazetteer. */
+export function rollBack(context: StepContext, lang: string, to?: string): Promise<Listed & { from: string }> {
+  return changePointer(context.home, lang, async (pointer) => {
+    const published = publishedOf(pointer);
+    const earlier = published.slice(0, -1);
+    const target = earlier.findLastIndex((own) => to === undefined || isCalled(context.home, to, own));
+    if (target < 0 && to !== undefined) throw unknownVersion(context.home, lang, to, 'earlier version');
+    if (target < 0)
+      throw new InputError({
+        file: context.home,
+        cause: `${lang} has no earlier version to go back to`,
+        fix: 'check --lang and --home. Pruning keeps as many earlier versions as refresh.keep says',
+      });
+    for (const undone of published.slice(target + 1)) undone.state = 'rolled back';
+    return { ...(await settle(context, lang, pointer)), from: published.at(-1)!.gazetteer! };
+  });
+}
+
+/** Publishes a version that was held back or rolled back, whatever the guard says. */
+export function publishVersion(context: StepContext, lang: string, id: string): Promise<Listed> {
+  return changePointer(context.home, lang, (pointer) => {
+    const chosen = pointer.versions.findLast((own) => isCalled(context.home, id, own));
+    if (!chosen) throw unknownVersion(context.home, lang, id);
+    if (!isSamePair(chosen, publishedOf(pointer).at(-1))) {
+      if (chosen.state === 'held') pointer.versions.splice(pointer.versions.indexOf(chosen), 1);
+      addVersion(pointer, { ...idsOf(chosen), by: 'hand', state: 'published', reasons: chosen.reasons });
+    }
+    return settle(context, lang, pointer);
+  });
+}

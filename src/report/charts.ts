@@ -1,0 +1,80 @@
+import { type Content, type Html, html } from './html.js';
+import { ticksTo } from './plot.js';
+
+const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [220, 48, 8, 10, 24];
+/** A little more than a character of the axis's font. */
+const CHARACTER_WIDTH = 6.5;
+const WIDEST_BAR = 28;
+
+export interface Series {
+  name: string;
+  /** One for each category. */
+  values: readonly (number | undefined)[];
+}
+
+export interface Chart {
+  title: string;
+  categories: readonly string[];
+  series: readonly Series[];
+  /** Of the axis. */
+  tick(value: number): string;
+  figure(value: number): string;
+  /** Whether it takes the page's whole width. */
+  isWide?: boolean;
+}
+
+interface Scales {
+  /** The middle of a category. */
+  x(place: number): number;
+  y(value: number): number;
+  room: number;
+}
+
+export function legend(names: readonly Content[]): Html {
+  return html`<div class="legend">${names.map((name, index) => html`<span class="series${index}"><i></i>${name}</span>`)}</div>`;
+}
+
+/** Axes that start at zero, with as many of the categories named as fit. */
+function frame(chart: Chart, draw: (series: Series, index: number, scales: Scales) => Content): Html {
+  const { title, categories, series, tick, isWide } = chart;
+  const width = isWide ? 900 : 440;
+  const ticks = ticksTo(Math.max(1e-3, ...series.flatMap(({ values }) => values.map((value) => value ?? 0))));
+  const room = (width - LEFT - RIGHT) / categories.length;
+  const x = (place: number): number => Number((LEFT + room * (place + 0.5)).toFixed(1));
+  const y = (value: number): number =>
+    Number((HEIGHT - BOTTOM - ((HEIGHT - TOP - BOTTOM) * value) / ticks.at(-1)!).toFixed(1));
+  const stride = Math.ceil((CHARACTER_WIDTH * Math.max(...categories.map(({ length }) => length + 1))) / room);
+  return html`<figure><figcaption>${title}</figcaption>${series.length > 1 && legend(series.map(({ name }) => name))}
+    <svg viewBox="0 0 ${width} ${HEIGHT}" role="img" aria-label="${title}">
+      ${ticks.map((own) => html`<line x1="${LEFT}" x2="${width - RIGHT}" y1="${y(own)}" y2="${y(own)}" /><text x="${LEFT - 6}" y="${y(own)}" dy="4" text-anchor="end">${tick(own)}</text>`)}
+      ${categories.map((name, place) => place % stride === 0 && html`<text x="${x(place)}" y="${HEIGHT - 7}" text-anchor="middle">${name}</text>`)}
+      ${series.map((own, index) => html`<g class="series${index}">${draw(own, index, { x, y, room })}</g>`)}
+    </svg></figure>`;
+}
+
+const hint = ({ categories, figure }: Chart, name: string, place: number, value: number): Html =>
+  html`<title>${categories[place]}, ${name}: ${figure(value)}</title>`;
+
+export function barChart(chart: Chart): Html {
+  return frame(chart, ({ name, values }, index, { x, y, room }) => {
+    const width = Math.min(WIDEST_BAR, (0.8 * room) / chart.series.length);
+    const left = (place: number): string => (x(place) + width * (index - chart.series.length / 2)).toFixed(1);
+    return values.map(
+      (value, place) =>
+        value !== undefined &&
+        html`<rect x="${left(place)}" y="${y(value)}" width="${(0.92 * width).toFixed(1)}" height="${(y(0) - y(value)).toFixed(1)}">${hint(chart, name, place, value)}</rect>`,
+    );
+  });
+}
+
+/** The categories that `isAside` picks are drawn hollow, and the line passes them by. */
+export function lineChart(chart: Chart, isAside: (place: number) => boolean): Html {
+  return frame(chart, ({ name, values }, _, { x, y }) => {
+    const known = values.flatMap((value, place) => (value === undefined ? [] : [{ value, place }]));
+    const line = known.filter(({ place }) => !isAside(place)).map(({ value, place }) => `${x(place)},${y(value)}`);
+    return html`<polyline points="${line.join(' ')}" />${known.map(
+      ({ value, place }) =>
+        html`<circle class="${isAside(place) && 'hollow'}" cx="${x(place)}" cy="${y(value)}" r="3.5">${hint(chart, name, place, value)}</circle>`,
+    )}`;
+  });
+}

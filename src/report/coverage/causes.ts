@@ -1,0 +1,137 @@
+import { ruleAgainst, RULES } from '../../gazetteer/denoise.js';
+import { blocks } from '../../gazetteer/edits.js';
+import {
+  type Built,
+  EXTRACT_GONE,
+  type ItemStory,
+  openStoryteller,
+  type Storyteller,
+} from '../../gazetteer/explain.js';
+import { type Lessons, readLessons } from '../../gazetteer/lessons.js';
+import { openSoundMatcher } from '../../gazetteer/sound/matcher.js';
+import type { Gazetteer, GazetteerSummary } from '../../gazetteer/store.js';
+import { type Artifact, artifactPath } from '../../platform/artifacts.js';
+import { addition, type Fix, override } from './fixes.js';
+import type { Phrase } from './tallies.js';
+
+export const CAUSES = [
+  'not in Wikidata',
+  'no name in this language',
+  'type unmapped',
+  'dropped by a rule',
+  'not listed',
+] as const;
+/** A likeness that is too faint to match by may still show which item is meant. */
+const FAINT_SOUND = 0.05;
+/** A class that has another label with this chance is not for overriding on one mention's account. */
+const SETTLED_CHANCE = 0.35;
+/** Of an item. No other rule drops an item as a whole. */
+const isNoise = ({ rule }: ItemStory): boolean => !!rule && rule !== RULES.qualifier && rule !== RULES.script;
+
+export interface Miss extends Phrase {
+  /** 'not listed' is for a gazetteer whose source cannot be asked, such as an imported one. */
+  cause: (typeof CAUSES)[number];
+  detail: string;
+  ids: string[];
+  /** Null for a mention that is all punctuation. */
+  fix: Fix | null;
+}
+
+type Finding = Pick<Miss, 'cause' | 'detail' | 'ids'> & { fix?: Fix | undefined };
+
+interface Source extends Storyteller {
+  lang: string;
+  lessons: Lessons;
+}
+
+function findIn({ lang, lessons }: Source, { items, labels }: Built, { key, label }: Phrase): Finding | undefined {
+  const byRule = (detail: string, ids: string[]): Finding => ({ cause: 'dropped by a rule', detail, ids });
+  const verdict = labels.find((own) => own.label === label);
+  if (items.length === 0) return undefined;
+  // A track drops what one of its languages keeps if it is an everyday word in another.
+  if (verdict?.kept) return byRule(RULES.ordinary, verdict.ids);
+  if (verdict?.ids.length)
+    return byRule(
+      verdict.rule === RULES.unlikely ? `${verdict.rule}, at ${verdict.chance!.toFixed(2)}` : verdict.rule,
+      verdict.ids,
+    );
+
+  const usable = items.filter(({ rule }) => rule !== RULES.script);
+  if (usable.length === 0)
+    return { cause: 'no name in this language', detail: 'its name in en', ids: items.map(({ id }) => id) };
+  const [item] = usable.filter((own) => !isNoise(own)).sort((a, b) => a.chance - b.chance);
+  const rule = item ? ruleAgainst(key, lessons.scripts, lessons.names.get(key)) : usable[0]!.rule!;
+  if (rule) return byRule(rule, [(item ?? usable[0]!).id]);
+
+  const { id, role, path, chance, overridden } = item!;
+  if (!role) return { cause: 'type unmapped', detail: 'the item has no class', ids: [id] };
+  const isOpen = !overridden && (chance < SETTLED_CHANCE || item!.label === label);
+  const detail = `${role} of ${path[0]!.name ?? path[0]!.id} are ${isOpen ? 'mapped to no label' : `mapped to ${item!.label}`}`;
+  return {
+    cause: 'type unmapped',
+    detail,
+    ids: [id],
+    fix: isOpen ? override(lang, path[0]!.id, role, label) : undefined,
+  };
+}
+
+/** Of a language, or of each of a track's. */
+function openSources(home: string, { id, summary }: Artifact<GazetteerSummary>): Source[] | string {
+  const sources: Source[] = [];
+  for (const [lang, version] of Object.entries(summary.members ?? { [summary.lang]: id })) {
+    const lessons = readLessons(artifactPath(home, 'gazetteer', version));
+    const teller = lessons && openStoryteller(home, lessons);
+    if (teller) sources.push({ ...teller, lang, lessons });
+  }
+  return sources.length > 0 ? sources : summary.dropped ? 'no imported list has it under this label' : EXTRACT_GONE;
+}
+
+/** Says why each mention has no match, and what would give it one. Names in other languages are not looked at here. */
+export function explainMisses(
+  home: string,
+  version: Artifact<GazetteerSummary>,
+  gazetteer: Gazetteer,
+  phrases: readonly Phrase[],
+): Miss[] {
+  const [{ lang }, sources] = [version.summary, openSources(home, version)];
+  const sounds = openSoundMatcher({ folder: version.path, lang, isBlocked: () => false }, FAINT_SOUND);
+  const overridden = new Map<string, string>();
+
+  function find(phrase: Phrase): Finding {
+    const [edits, tokens] = [gazetteer.editsOf(phrase.key), phrase.name.split(' ')];
+    if (!phrase.key) return { cause: 'dropped by a rule', detail: 'only punctuation', ids: [] };
+    if (edits && blocks(edits, phrase.label))
+      return { cause: 'dropped by a rule', detail: 'blocked by your edits', ids: [] };
+    if (typeof sources === 'string') return { cause: 'not listed', detail: sources, ids: [] };
+    const found = sources.flatMap((source) => findIn(source, source.storyOf(phrase.key), phrase) ?? []);
+    const nearest = found.sort((a, b) => CAUSES.indexOf(b.cause) - CAUSES.indexOf(a.cause))[0];
+    const heard = sounds
+      ?.match(tokens)
+      .find(({ start, end, label }) => end - start === tokens.length && label === phrase.label);
+    if (!nearest && heard)
+      return { cause: 'no name in this language', detail: 'it sounds like its name in en', ids: heard.ids };
+    return nearest ?? { cause: 'not in Wikidata', detail: '', ids: [] };
+  }
+
+  /** A class can be given one label only, and the commonest miss gets it. */
+  function isFirstFor({ file, line }: Fix, label: string): boolean {
+    const type = file + line.slice(0, line.indexOf('label:'));
+    if (!overridden.has(type)) overridden.set(type, label);
+    return overridden.get(type) === label;
+  }
+
+  try {
+    return phrases.map((phrase) => {
+      const [{ fix, ...finding }, { name, key, label }] = [find(phrase), phrase];
+      // An item that was dropped for another reason may be a mere namesake, so the line leaves it out.
+      return {
+        ...phrase,
+        ...finding,
+        fix: !key ? null : fix && isFirstFor(fix, label) ? fix : addition(lang, name, label),
+      };
+    });
+  } finally {
+    sounds?.close?.();
+    if (typeof sources !== 'string') for (const source of sources) source.close();
+  }
+}

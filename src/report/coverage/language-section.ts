@@ -1,0 +1,134 @@
+import { basename } from 'node:path';
+import { sum } from '../../platform/collections.js';
+import { count, percent } from '../../text/figures.js';
+import { barChart, legend, lineChart } from '../charts.js';
+import { mappingTable } from '../gazetteer-sections.js';
+import { type Content, type Html, html, itemLink, table, tile } from '../html.js';
+import { CAUSES } from './causes.js';
+import type { Fix } from './fixes.js';
+import type { LanguageReport } from './report.js';
+
+/** The rest of each list is in its CSV file. */
+const [ROWS_OPEN, ROWS_FOLDED] = [12, 60];
+const IDS_SHOWN = 2;
+
+export const SHARES = { tick: (value: number): string => `${Number((100 * value).toFixed(1))}%`, figure: percent };
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+const share = (value: number | null): string => (value === null ? '' : percent(value));
+const links = (ids: readonly string[]): Content => ids.slice(0, IDS_SHOWN).map((id) => html` ${itemLink(id)}`);
+
+function folded<Row>(rows: readonly Row[], sheet: string, tableOf: (rows: readonly Row[]) => Html): Html {
+  const more = rows.slice(ROWS_OPEN, ROWS_FOLDED);
+  return html`${tableOf(rows.slice(0, ROWS_OPEN))}
+    ${more.length > 0 && html`<details><summary>${more.length} more; ${sheet} has all ${count(rows.length)}</summary>${tableOf(more)}</details>`}`;
+}
+
+/** The name is set apart, or one that reads from the right would draw the quotes and commas around it out of order. */
+function fixCell(fix: Fix | null): Content {
+  if (!fix) return '';
+  const [, head, name, tail] = /^(.*?name: )(.*)(, label: .*)$/s.exec(fix.line) ?? ['', fix.line];
+  return html`<code>${head}<bdi>${name}</bdi>${tail}</code><small>${fix.file}, under ${fix.section}</small>`;
+}
+
+function byLabel({ labels }: LanguageReport): Html {
+  const all = Object.entries(labels);
+  const rows = all.map(([label, own]) => [
+    label,
+    count(own.entries),
+    count(own.mentions),
+    share(own.coverage),
+    count(own.matches),
+    share(own.precision),
+  ]);
+  const series = (['coverage', 'precision'] as const).map((name) => ({
+    name,
+    values: all.map(([, own]) => own[name] ?? undefined),
+  }));
+  return html`<h3>By label</h3>
+    <div class="charts">${barChart({ ...SHARES, title: 'Coverage and precision', categories: Object.keys(labels), series })}
+    ${table(['Label', 'Entries', 'Mentions', 'Coverage', 'Matches', 'Precision'], rows)}</div>`;
+}
+
+function overVersions({ versions, labels }: LanguageReport): Html {
+  if (versions.length < 2) return html`<h3>Over versions</h3><p>There is one version so far.</p>`;
+  const categories = versions.map(({ version }) => version.slice(0, 6));
+  const isAside = (place: number): boolean => ['held', 'rolled back'].includes(versions[place]!.state);
+  const series = (['coverage', 'precision'] as const).map((name) => ({
+    name,
+    values: versions.map((own) => own[name]),
+  }));
+  const size = { name: 'entries', values: versions.map(({ entries }) => entries) };
+  const rows = versions.map(({ version, time, state, reasons, entries, coverage, precision }) => [
+    html`<code>${version}</code><small>${time?.slice(0, 16).replace('T', ' ')}</small>`,
+    html`${state}${reasons.map((reason) => html`<small>${reason}</small>`)}`,
+    count(entries),
+    percent(coverage),
+    percent(precision),
+  ]);
+  const labelRows = versions.map((own) => [
+    html`<code>${own.version.slice(0, 6)}</code>`,
+    ...Object.keys(labels).map(
+      (label) =>
+        html`${share(own.labels[label]?.coverage ?? null)}<small>${share(own.labels[label]?.precision ?? null)}</small>`,
+    ),
+  ]);
+  return html`<h3>Over versions</h3>
+    <p>Each is measured on this corpus. A hollow mark is a version that was held back or rolled back. Times are UTC.</p>
+    <div class="charts">${lineChart({ ...SHARES, title: 'Coverage and precision', categories, series }, isAside)}
+    ${lineChart({ title: 'Entries', categories, series: [size], tick: (value) => compact.format(value), figure: count }, isAside)}</div>
+    ${table(['Version', 'State', 'Entries', 'Coverage', 'Precision'], rows.reverse(), 2)}
+    <details><summary>Each label's coverage, with its precision beneath</summary>${table(['Version', ...Object.keys(labels)], labelRows.reverse())}</details>`;
+}
+
+function misses({ misses: all, causes }: LanguageReport): Html {
+  if (all.length === 0) return html`<h3>Misses</h3><p>Every mention is covered.</p>`;
+  const shown = CAUSES.slice(0, causes['not listed'] ? undefined : -1);
+  const tableOf = (some: readonly (typeof all)[number][]): Html =>
+    table(
+      ['Mention', 'Cause', 'Fix', 'Times'],
+      some.map((own) => [
+        html`<bdi>${own.name}</bdi><small>${own.label}</small>`,
+        html`${own.cause}<small>${own.detail}${links(own.ids)}</small>`,
+        fixCell(own.fix),
+        count(own.count),
+      ]),
+      3,
+    );
+  return html`<h3>The most frequent misses</h3>
+    <div class="stack" role="img" aria-label="The missed mentions by cause">${shown.map((cause, index) => causes[cause] && html`<span class="series${index}" style="flex: ${causes[cause]}"></span>`)}</div>
+    ${legend(shown.map((cause) => `${cause}: ${count(causes[cause] ?? 0)}`))}
+    <p>${count(sum(Object.values(causes)))} mentions have no match. "Not in Wikidata" means that no item of your source has the name.
+      A fix is a line for a file in the home folder; one under classes takes a refresh. Fixes that are taken from this
+      corpus make its figures too good, so measure on another afterwards.</p>
+    ${folded(all, 'misses.csv', tableOf)}`;
+}
+
+function falseHits({ falseHits: all }: LanguageReport): Html {
+  const tableOf = (some: readonly (typeof all)[number][]): Html =>
+    table(
+      ['Match', 'The corpus has', 'Fix', 'Wrong', 'Right'],
+      some.map(({ name, label, ids, how, example, gold, fix, count: wrong, right }) => [
+        html`<div dir="auto">${example.before} <mark style="--hue: 25"><bdi>${name}</bdi></mark> ${example.after}</div><small>${label}, by ${how}${links(ids)}</small>`,
+        gold,
+        fixCell(fix),
+        count(wrong),
+        count(right),
+      ]),
+      3,
+    );
+  return html`<h3>The worst false hits</h3>${all.length > 0 ? folded(all, 'false-hits.csv', tableOf) : html`<p>Every match is right.</p>`}`;
+}
+
+export function languageSection(language: LanguageReport): Html {
+  const { lang, corpus, sentences, version, entries, coverage, precision, mapping } = language;
+  return html`<h2 id="${lang}">${lang}</h2>
+    <p>Version <code>${version}</code>, on the ${count(sentences)} sentences of <bdi>${basename(corpus)}</bdi>.</p>
+    <div class="tiles">${tile(percent(coverage), 'coverage')}${tile(percent(precision), 'precision')}${tile(count(entries), 'entries')}</div>
+    ${byLabel(language)} ${overVersions(language)} ${misses(language)} ${falseHits(language)}
+    ${
+      mapping.length > 0 &&
+      html`<h3>The mapping, and its evidence</h3>
+      <p>Each class with the distinct training mentions that name one of its items, and the chance that an item takes the label.</p>
+      ${folded(mapping, 'mapping.csv', mappingTable)}`
+    }`;
+}

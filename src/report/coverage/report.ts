@@ -1,0 +1,109 @@
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
+import { produce, type StepContext } from '../../platform/artifacts.js';
+import { sum } from '../../platform/collections.js';
+import { writeCsv } from '../../platform/csv.js';
+import { hashValue, writeJson, writeWhole } from '../../platform/files.js';
+import { publishReport } from '../../platform/published-reports.js';
+import { qid } from '../../wikidata/item.js';
+import type { Namesake } from '../../wikidata/namesakes.js';
+import { CAUSES, type Miss } from './causes.js';
+import { coveragePage } from './page.js';
+import { CAVEAT, type PaperRow, paperRow } from './paper.js';
+import { SHEETS } from './sheets.js';
+import { readNamesakes, readStudy, type Study } from './study.js';
+
+const FORMAT = 1;
+const [PAGE, DATA] = ['report.html', 'report.json'];
+export const REPORT_FILES = [PAGE, DATA, ...Object.keys(SHEETS)];
+
+export interface LanguageReport extends Study {
+  lang: string;
+  corpus: string;
+  paper: PaperRow | null;
+  /** The missed mentions, by cause. */
+  causes: Partial<Record<Miss['cause'], number>>;
+}
+
+export interface CoverageReport {
+  caveat: string;
+  warnings: string[];
+  languages: LanguageReport[];
+}
+
+export interface ReportOrder {
+  /** Under which `serve` has it. */
+  name: string;
+  studies: { lang: string; corpus: string; path: string }[];
+  namesakes: { path: string };
+  warnings: string[];
+  out?: string | undefined;
+}
+
+export interface WrittenReport {
+  /** The HTML file. */
+  report: string;
+  json: string;
+  csv: string[];
+  languages: Pick<LanguageReport, 'lang' | 'corpus' | 'version' | 'entries' | 'coverage' | 'precision' | 'causes'>[];
+  warnings: string[];
+}
+
+function withNamesake(miss: Miss, namesakes: ReadonlyMap<string, Namesake>): Miss {
+  const found = miss.cause === 'not in Wikidata' && namesakes.get(miss.key);
+  return found
+    ? { ...miss, cause: 'no name in this language', detail: `its name in ${found.code}`, ids: [qid(found.item)] }
+    : miss;
+}
+
+function gather({ studies, namesakes, warnings }: ReportOrder): CoverageReport {
+  const elsewhere = readNamesakes(namesakes.path);
+  const languages = studies.map(({ lang, corpus, path }): LanguageReport => {
+    const study = readStudy(path);
+    const misses = study.misses.map((miss) => withNamesake(miss, elsewhere));
+    const causes = CAUSES.map(
+      (cause) => [cause, sum(misses.map((own) => (own.cause === cause ? own.count : 0)))] as const,
+    );
+    const occurring = Object.fromEntries(causes.filter(([, mentions]) => mentions > 0));
+    return { lang, corpus, paper: paperRow(lang), causes: occurring, ...study, misses };
+  });
+  return { caveat: CAVEAT, warnings, languages };
+}
+
+/** One HTML file that needs no other, with the same findings as JSON and CSV beside it. */
+export async function writeCoverageReport(context: StepContext, order: ReportOrder): Promise<WrittenReport> {
+  const report = gather(order);
+  const { markup } = coveragePage(report);
+  const { id, path } = await produce(
+    context,
+    { kind: 'report', version: 1, inputs: hashValue([report, markup]) },
+    async (folder) => {
+      await writeWhole(join(folder, PAGE), markup);
+      await writeJson(join(folder, DATA), { format: FORMAT, ...report });
+      for (const [name, { columns, rowsOf }] of Object.entries(SHEETS)) {
+        const rows = report.languages.flatMap((own) => rowsOf(own).map((row) => [own.lang, ...row]));
+        await writeCsv(join(folder, name), ['lang', ...columns], rows);
+      }
+      return { file: PAGE };
+    },
+  );
+  await publishReport(context.home, order.name, id);
+  const folder = order.out ?? path;
+  if (order.out)
+    for (const name of REPORT_FILES) await writeWhole(join(folder, name), createReadStream(join(path, name)));
+  return {
+    report: join(folder, PAGE),
+    json: join(folder, DATA),
+    csv: Object.keys(SHEETS).map((name) => join(folder, name)),
+    languages: report.languages.map(({ lang, corpus, version, entries, coverage, precision, causes }) => ({
+      lang,
+      corpus,
+      version,
+      entries,
+      coverage,
+      precision,
+      causes,
+    })),
+    warnings: report.warnings,
+  };
+}

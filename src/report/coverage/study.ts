@@ -1,0 +1,123 @@
+import { join } from 'node:path';
+import { readTaggedCorpus } from '../../corpus/files.js';
+import type { Sentence } from '../../corpus/sentence.js';
+import { applyEdits } from '../../gazetteer/apply-edits.js';
+import { type MappedClass, readMappedClasses } from '../../gazetteer/mapping-file.js';
+import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../../gazetteer/store.js';
+import { type Artifact, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
+import { publishedOf, readPointer, type Version } from '../../platform/current.js';
+import { checkFormat } from '../../platform/errors.js';
+import { hashFile, hashValue, readJson, writeJson } from '../../platform/files.js';
+import { describeIndex } from '../../wikidata/entity-index.js';
+import { findNamesakes, type Namesake } from '../../wikidata/namesakes.js';
+import { explainMisses, type Miss } from './causes.js';
+import { block, type Fix } from './fixes.js';
+import { type FalseHit, type Tallies, tallyMatches } from './tallies.js';
+
+const FORMAT = 1;
+const [STUDY_FILE, NAMESAKES_FILE] = ['study.json', 'namesakes.json'];
+const MOST_VERSIONS = 24;
+
+type Figures = Pick<Tallies, 'coverage' | 'precision' | 'labels'> & { entries: number };
+
+export interface VersionFigures extends Figures, Pick<Version, 'time'> {
+  version: string;
+  state: 'current' | 'earlier' | 'held' | 'rolled back';
+  reasons: string[];
+}
+
+/** All that the report says of one language. */
+export interface Study extends Figures {
+  version: string;
+  sentences: number;
+  /** Oldest first, each measured on this corpus. */
+  versions: VersionFigures[];
+  misses: Miss[];
+  /** A name that is right as often as wrong has no fix. */
+  falseHits: (FalseHit & { fix: Fix | null })[];
+  mapping: MappedClass[];
+}
+
+function readStored<T>(folder: string, name: string): T {
+  const { format, ...stored } = readJson<{ format: number }>(join(folder, name));
+  checkFormat(join(folder, name), 'the study of coverage', format, FORMAT);
+  return stored as T;
+}
+
+export const readStudy = (folder: string): Study => readStored(folder, STUDY_FILE);
+
+export const readNamesakes = (folder: string): Map<string, Namesake> =>
+  new Map(readStored<{ found: [string, Namesake][] }>(folder, NAMESAKES_FILE).found);
+
+type Shown = Pick<VersionFigures, 'version' | 'time' | 'state' | 'reasons'>;
+
+/** Those that changed the gazetteer, and whose files are still there. */
+function versionsOf(home: string, lang: string, current: string): Shown[] {
+  const pointer = readPointer(home, lang);
+  const published = publishedOf(pointer);
+  const firsts = published.filter((own, place) => own.gazetteer !== published[place - 1]?.gazetteer);
+  return pointer.versions
+    .filter((own) => firsts.includes(own) || !published.some(({ gazetteer }) => gazetteer === own.gazetteer))
+    .map((own): Shown => {
+      const { gazetteer = '', time, state, reasons = [] } = own;
+      if (own === firsts.at(-1)) return { version: current, time, state: 'current', reasons };
+      return { version: gazetteer, time, state: state === 'published' ? 'earlier' : state, reasons };
+    })
+    .filter(({ version }) => findArtifact(home, 'gazetteer', version))
+    .slice(-MOST_VERSIONS);
+}
+
+function figuresOf(folder: string, sentences: readonly Sentence[]): Promise<Figures> {
+  return withGazetteer(folder, ({ match, counts, entries }) => {
+    const { coverage, precision, labels } = tallyMatches(match, counts, sentences);
+    return { entries, coverage, precision, labels };
+  });
+}
+
+/** Measures a language's gazetteer and its other versions on a corpus, and explains what the current one gets wrong. */
+export async function studyCoverage(context: StepContext, lang: string, file: string): Promise<Artifact<object>> {
+  const { home, onProgress } = context;
+  const current: Artifact<GazetteerSummary> = await applyEdits(context, requireGazetteer(home, lang));
+  const shown = versionsOf(home, lang, current.id);
+  const inputs = { study: current.id, file: await hashFile(file), shown };
+  return produce(context, { kind: 'coverage', version: 1, inputs }, async (folder) => {
+    const [sentences, versions] = [await readTaggedCorpus(file), [] as VersionFigures[]];
+    for (const own of shown) {
+      onProgress({ task: `measuring the versions of ${lang}`, done: versions.length, total: shown.length });
+      versions.push({ ...own, ...(await figuresOf(findArtifact(home, 'gazetteer', own.version)!.path, sentences)) });
+    }
+    onProgress({ task: `explaining the misses in ${lang}` });
+    const study = await withGazetteer(current.path, (gazetteer): Study => {
+      const { misses, falseHits, ...figures } = tallyMatches(gazetteer.match, gazetteer.counts, sentences);
+      return {
+        version: current.id,
+        sentences: sentences.length,
+        entries: gazetteer.entries,
+        ...figures,
+        versions,
+        misses: explainMisses(home, current, gazetteer, misses),
+        falseHits: falseHits.map((own) => ({
+          ...own,
+          fix: own.count > own.right ? block(lang, own.name, own.label) : null,
+        })),
+        mapping: readMappedClasses(current.path),
+      };
+    });
+    await writeJson(join(folder, STUDY_FILE), { format: FORMAT, ...study });
+    return {};
+  });
+}
+
+/** Which of the names that a language's extract lacks are in the entity index under another language. */
+export function studyNamesakes(context: StepContext, studies: readonly { path: string }[]): Promise<Artifact<object>> {
+  const misses = studies.flatMap(({ path }) => readStudy(path).misses);
+  const keys = [...new Set(misses.flatMap(({ cause, key }) => (cause === 'not in Wikidata' ? key : [])))].sort();
+  const index = describeIndex(context.home);
+  const inputs = { namesakes: hashValue(keys), index: index && [index.source, index.languages] };
+  return produce(context, { kind: 'coverage', version: 1, inputs }, async (folder) => {
+    const found =
+      index && keys.length > 0 ? findNamesakes(context.home, new Set(keys), index.kept, context.onProgress) : [];
+    await writeJson(join(folder, NAMESAKES_FILE), { format: FORMAT, found: [...found] });
+    return {};
+  });
+}

@@ -1,0 +1,106 @@
+import type { Sentence } from '../../corpus/sentence.js';
+import type { Span } from '../../corpus/tags.js';
+import { compareMatches } from '../../gazetteer/coverage.js';
+import type { How, Matcher } from '../../gazetteer/matcher.js';
+import { getOrCreate, mean, ratio, sortedRecord, sum } from '../../platform/collections.js';
+import { keyOfTokens } from '../../text/normal-form.js';
+
+/** Words on either side of an example. */
+const CONTEXT = 6;
+
+export interface LabelFigures {
+  entries: number;
+  mentions: number;
+  covered: number;
+  /** Null for a label with no mentions, as `precision` is for one with no matches. */
+  coverage: number | null;
+  matches: number;
+  right: number;
+  precision: number | null;
+}
+
+/** The uses of one name under one label. */
+export interface Phrase {
+  name: string;
+  key: string;
+  label: string;
+  count: number;
+}
+
+export interface FalseHit extends Phrase {
+  ids: string[];
+  how: How;
+  /** How often the same match is right. */
+  right: number;
+  /** What the corpus has there, in its first wrong use. */
+  gold: string;
+  example: { before: string; after: string };
+}
+
+export interface Tallies {
+  /** As `wikigain coverage` has them. */
+  coverage: number;
+  precision: number;
+  labels: Record<string, LabelFigures>;
+  /** The commonest first. */
+  misses: Phrase[];
+  falseHits: FalseHit[];
+}
+
+function goldAt({ start, end }: Span, mentions: readonly Span[]): string {
+  const gold = mentions.find((own) => own.start < end && start < own.end);
+  if (!gold) return 'no entity';
+  if (gold.start === start && gold.end === end) return gold.label;
+  return `${gold.start <= start && end <= gold.end ? 'part of' : 'overlaps'} a ${gold.label}`;
+}
+
+export function tallyMatches(match: Matcher, entries: Record<string, number>, sentences: readonly Sentence[]): Tallies {
+  const counts = new Map<string, Record<'mentions' | 'covered' | 'matches' | 'right', number>>();
+  const [misses, hits, rights] = [new Map<string, Phrase>(), new Map<string, FalseHit>(), new Map<string, number>()];
+  const countsOf = (label: string): NonNullable<ReturnType<typeof counts.get>> =>
+    getOrCreate(counts, label, () => ({ mentions: 0, covered: 0, matches: 0, right: 0 }));
+  for (const sentence of sentences) {
+    const [{ mentions, matches }, { tokens }] = [compareMatches(match, sentence), sentence];
+    const phraseOf = ({ start, end, label }: Span): [id: string, Phrase] => {
+      const [name, key] = [tokens.slice(start, end).join(' '), keyOfTokens(tokens.slice(start, end))];
+      return [`${key} ${label}`, { name, key, label, count: 0 }];
+    };
+    for (const mention of mentions) {
+      const [id, phrase] = phraseOf(mention);
+      countsOf(mention.label).mentions++;
+      if (mention.match) countsOf(mention.label).covered++;
+      else getOrCreate(misses, id, () => phrase).count++;
+    }
+    for (const own of matches) {
+      const [[id, phrase], { start, end, label, ids, how }] = [phraseOf(own), own];
+      countsOf(label).matches++;
+      if (own.isRight) {
+        countsOf(label).right++;
+        rights.set(id, (rights.get(id) ?? 0) + 1);
+        continue;
+      }
+      const [before, after] = [tokens.slice(Math.max(0, start - CONTEXT), start), tokens.slice(end, end + CONTEXT)];
+      const example = { before: before.join(' '), after: after.join(' ') };
+      getOrCreate(hits, id, () => ({ ...phrase, ids, how, right: 0, gold: goldAt(own, mentions), example })).count++;
+    }
+  }
+  for (const [id, hit] of hits) hit.right = rights.get(id) ?? 0;
+
+  const labels = [...counts].map(([label, own]): [string, LabelFigures] => [
+    label,
+    {
+      entries: Object.hasOwn(entries, label) ? entries[label]! : 0,
+      ...own,
+      coverage: own.mentions > 0 ? own.covered / own.mentions : null,
+      precision: own.matches > 0 ? own.right / own.matches : null,
+    },
+  ]);
+  const figures = Object.values(sortedRecord(labels));
+  return {
+    coverage: mean(figures.flatMap(({ coverage }) => coverage ?? [])),
+    precision: ratio(sum(figures.map(({ right }) => right)), sum(figures.map(({ matches }) => matches))),
+    labels: sortedRecord(labels),
+    misses: [...misses.values()].sort((a, b) => b.count - a.count),
+    falseHits: [...hits.values()].sort((a, b) => b.count - b.right - (a.count - a.right)),
+  };
+}

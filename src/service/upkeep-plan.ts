@@ -1,0 +1,125 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type {
+  RefreshPlan,
+  RefreshRequest,
+  ReportPlan,
+  ReportRequest,
+  StudyPlan,
+} from '../../workflows/upkeep-contract.js';
+import { requireGazetteer } from '../gazetteer/store.js';
+import { builtLanguages, readCurrent } from '../platform/current.js';
+import { InputError } from '../platform/errors.js';
+import { rememberedRequest } from '../refresh/remembered.js';
+import { checkLanguageOrTrack, isTrack } from '../text/languages.js';
+import { describeIndex } from '../wikidata/entity-index.js';
+import { isNewerDump } from '../wikidata/import.js';
+import { dumpsIn, lastingFile } from './home-files.js';
+import { corpusPlan, parseRequest, planWithDump } from './plan.js';
+import { readSettings, type Settings } from './settings.js';
+
+/** A refresh must not live on answers from before the last one. */
+const MOST_CACHE_DAYS = 7;
+
+const path = z.string().min(1).optional();
+const refreshSchema: z.ZodType<RefreshRequest> = z.strictObject({
+  lang: z.string(),
+  dump: path,
+  train: path,
+  dev: path,
+  retrain: z.boolean().optional(),
+  force: z.boolean().optional(),
+});
+const reportSchema: z.ZodType<ReportRequest> = z.strictObject({
+  lang: z.union([z.string(), z.array(z.string()).min(1)]).optional(),
+  corpus: path,
+  out: path,
+});
+
+/** The latest of the dumps that the home folder knows of, if the entity index has use for it. */
+function newDump(home: string, lang: string, { wikidata }: Settings): string | undefined {
+  const index = describeIndex(home);
+  const isIndexed = (isTrack(lang) ? wikidata.languages : [lang]).every((own) => index?.languages.includes(own));
+  const known = wikidata.dump
+    ? [wikidata.dump]
+    : [...dumpsIn(home), rememberedRequest(home, lang).dump, isIndexed ? index?.dump?.file : undefined];
+  const [latest] = known
+    .flatMap((name) => {
+      const stats = name && statSync(resolve(home, name), { throwIfNoEntry: false });
+      return stats ? { file: resolve(home, name), time: stats.mtimeMs } : [];
+    })
+    .sort((a, b) => b.time - a.time);
+  return latest && (!index || !isIndexed || isNewerDump(latest.file, index)) ? latest.file : undefined;
+}
+
+/** Repeats the language's latest build, on whatever is new: a dump, or else the recent changes. */
+export function planRefresh(home: string, input: unknown): RefreshPlan {
+  const { retrain: asked, force = false, dump: given, ...request } = parseRequest(refreshSchema, input);
+  const [lang, settings] = [checkLanguageOrTrack(request.lang), readSettings(home)];
+  settings.wikidata.cacheDays = Math.min(settings.wikidata.cacheDays, MOST_CACHE_DAYS);
+  const [retrain, earlier] = [asked ?? settings.refresh.retrain, rememberedRequest(home, lang)];
+  const files = {
+    train: request.train ?? earlier.train,
+    dev: request.dev ?? (request.train ? undefined : earlier.dev),
+  };
+  const plan = planWithDump(
+    home,
+    settings,
+    {
+      ...earlier,
+      ...files,
+      lang,
+      indexLanguages: describeIndex(home)?.languages,
+      until: retrain ? undefined : 'gazetteer',
+    },
+    given ?? newDump(home, lang, settings),
+  );
+  const { dump, languages, contact, ...live } = settings.wikidata;
+  const readsIndexAlone = !plan.dump && plan.gazetteers.some((own) => !own.live);
+  const nothingNew =
+    'there is no newer dump, and without wikidata.contact in wikigain.yaml the recent changes are not read';
+  return {
+    ...plan,
+    gazetteers: plan.gazetteers.map((own) => ({ ...own, isCandidate: true })),
+    follow: readsIndexAlone && contact ? { ...live, contact } : undefined,
+    bounds: settings.guard,
+    refresh: { ...settings.refresh, retrain },
+    force,
+    warnings: readsIndexAlone && !contact ? [nothingNew] : [],
+  };
+}
+
+/** Each language is measured on the corpus that was named, or else on its latest build's dev set. */
+export function planReport(home: string, input: unknown): ReportPlan {
+  const { lang: asked, corpus, out } = parseRequest(reportSchema, input);
+  const built = builtLanguages(home).filter((lang) => readCurrent(home, lang).gazetteer);
+  const languages = asked === undefined ? built : [...new Set([asked].flat().map(checkLanguageOrTrack))];
+  if (languages.length === 0)
+    throw new InputError({ file: home, cause: 'this home folder has no gazetteer', fix: 'run "wikigain build" first' });
+  if (corpus && asked === undefined && languages.length > 1)
+    throw new InputError({ cause: 'the language of the corpus is not named', fix: `give --lang: ${built.join(', ')}` });
+
+  const [settings, warnings] = [readSettings(home), [] as string[]];
+  const studies = languages.flatMap((lang): StudyPlan[] => {
+    requireGazetteer(home, lang);
+    const request = { ...rememberedRequest(home, lang), lang, test: [], until: 'gazetteer' as const };
+    if (corpus) {
+      const file = lastingFile(home, corpus);
+      if (request.train && resolve(home, request.train) === file)
+        warnings.push(`the gazetteer of ${lang} learned from this corpus, so its figures here are too high`);
+      return [{ lang, corpus: file }];
+    }
+    const plan = corpusPlan(home, settings, request);
+    if (plan.dev) return [{ lang, corpus: plan.dev }];
+    if (plan.train ?? plan.parts) return [{ lang, plan }];
+    warnings.push(`${lang} is left out, as it has no corpus`);
+    return [];
+  });
+  if (studies.length === 0)
+    throw new InputError({
+      cause: 'there is no corpus to measure on',
+      fix: 'name one: wikigain report --lang CODE FILE',
+    });
+  return { name: asked === undefined ? 'all' : languages.join('+'), studies, out: out && resolve(home, out), warnings };
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { StepContext } from '../platform/artifacts.js';
+import { hashValue, namesIn } from '../platform/files.js';
+import { withLock } from '../platform/lock.js';
+import { createDatabase, readAbout, type Sqlite, writeAbout } from '../platform/sqlite.js';
+import { allItems, type IndexAbout, indexFile, ITEMS_SCHEMA, itemWriter } from './entity-index.js';
+import type { Item } from './item.js';
+import { asIndexOwner } from './owner.js';
+
+const FORMAT = 1;
+const PREFIX = 'changes-';
+
+interface About {
+  /** Changes with every item that does. Empty until one has. */
+  revision: string;
+  /** Every change to Wikidata before this time is in. Null if the dump's date is unknown. */
+  cursor: number | null;
+}
+
+const fileOf = (home: string, { source, languages }: IndexAbout): string =>
+  join(dirname(indexFile(home)), `${PREFIX}${hashValue([source, languages])}.sqlite`);
+
+export const hasChanges = (home: string, index: IndexAbout): boolean => existsSync(fileOf(home, index));
+
+/** Deletes the changes to earlier dumps. */
+export async function dropOtherChanges(home: string, index: IndexAbout): Promise<void> {
+  const folder = dirname(indexFile(home));
+  for (const name of namesIn(folder))
+    if (name.startsWith(PREFIX) && !join(folder, name).startsWith(fileOf(home, index))) await rm(join(folder, name));
+}
+
+/** The items that have changed since the dump. They lie beside its index, which so stays safe to read at any time. */
+export class IndexChanges {
+  readonly database: Sqlite;
+  readonly about: About;
+
+  constructor(home: string, index: IndexAbout) {
+    this.database = createDatabase(fileOf(home, index), FORMAT, ITEMS_SCHEMA, "the index's changes");
+    this.about = readAbout(this.database) ?? { revision: '', cursor: index.asOf ?? null };
+  }
+
+  /** One that is gone is stored with no name and no class, and so gives nothing to an extract. */
+  replace(items: ReadonlyMap<number, Item | null>): void {
+    const write = itemWriter(this.database);
+    for (const [id, item] of items)
+      write(item ?? { id, names: {}, instanceOf: [], subclassOf: [], traits: {}, sitelinks: 0 });
+    this.update({ revision: hashValue([this.about.revision, [...items]]) });
+  }
+
+  update(change: Partial<About>): void {
+    writeAbout(this.database, Object.assign(this.about, change));
+  }
+
+  /** The index's items as they are now, in order of id. */
+  *over(index: Sqlite): Generator<Item> {
+    const changed = allItems(this.database);
+    let next = changed.next();
+    for (const item of allItems(index)) {
+      let isReplaced = false;
+      for (; !next.done && next.value.id <= item.id; next = changed.next()) {
+        isReplaced = next.value.id === item.id;
+        yield next.value;
+      }
+      if (!isReplaced) yield item;
+    }
+    for (; !next.done; next = changed.next()) yield next.value;
+  }
+}
+
+export function withIndexChanges<T>(
+  { home, onProgress }: StepContext,
+  index: IndexAbout,
+  use: (changes: IndexChanges) => Promise<T>,
+): Promise<T> {
+  const work = async (): Promise<T> => {
+    const changes = new IndexChanges(home, index);
+    return use(changes).finally(() => changes.database.close());
+  };
+  const onWait = (): void => onProgress({ task: "waiting for another process that uses the index's changes" });
+  return asIndexOwner(home, () => withLock(join(home, 'locks', 'index-changes'), work, onWait));
+}

@@ -1,0 +1,41 @@
+import { workflowInfo } from '@temporalio/workflow';
+import type { Measures } from '../src/refresh/guard.js';
+import type { Pair, Ruling } from '../src/refresh/ruling.js';
+import { cpu, gpu } from './queues.js';
+import type { RefreshPlan } from './upkeep-contract.js';
+
+async function measure({ gazetteer, model }: Pair, dev: string | undefined): Promise<Measures> {
+  const { entries, labels } = gazetteer.summary;
+  if (dev === undefined) return { entries, labels, coverage: null, precision: null, f1: null };
+  const { coverage, precision } = (await cpu.measureCoverage({ gazetteer, files: [dev] })).summary[0]!;
+  const scored = model ? await gpu.scorePair({ model, gazetteer: gazetteer.id, file: dev }) : undefined;
+  return { entries, labels, coverage, precision, f1: scored?.summary.f1 ?? null };
+}
+
+/**
+ * Measures a new gazetteer or model beside what is served, on the same sentences, and publishes it or holds it back.
+ * If something else is published meanwhile, it is measured beside that.
+ */
+export async function offer(
+  { lang, bounds, force }: RefreshPlan,
+  dev: string | undefined,
+  { report, ...offered }: Pair & { report?: string },
+): Promise<Ruling & { served: Pair | undefined }> {
+  for (;;) {
+    const served = await cpu.readServed(lang);
+    const candidate = { ...served, ...offered };
+    const [before, after] = [served ? await measure(served, dev) : null, await measure(candidate, dev)];
+    const ruling = await cpu.rule({
+      lang,
+      served,
+      candidate,
+      report,
+      before,
+      after,
+      bounds,
+      force,
+      run: workflowInfo().runId,
+    });
+    if (ruling) return { ...ruling, served };
+  }
+}

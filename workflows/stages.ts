@@ -1,0 +1,59 @@
+// What a build and a refresh have in common.
+import { executeChild } from '@temporalio/workflow';
+import type { Corpus } from '../activities/corpus.js';
+import type { Findings } from '../src/report/findings.js';
+import type { Import } from '../src/wikidata/import.js';
+import type { buildData } from './build-data.js';
+import type { buildGazetteer, BuiltGazetteer } from './build-gazetteer.js';
+import { childId } from './children.js';
+import { BUILD_DATA, BUILD_GAZETTEER, type BuildPlan } from './contract.js';
+import { cpu, gpu, wikidata } from './queues.js';
+import { trainEnsemble } from './train-ensemble.js';
+
+export interface Made {
+  built: BuiltGazetteer[];
+  findings: Findings;
+}
+
+export async function fillIndex({ dump, languages }: BuildPlan): Promise<Import | undefined> {
+  return dump === undefined ? undefined : wikidata.importDump({ dump, languages });
+}
+
+/** A language's gazetteer, or those of a track's languages and their union, and its coverage. */
+export async function makeGazetteer(plan: BuildPlan, { train, dev, warnings }: Corpus): Promise<Made> {
+  const built = await Promise.all(
+    plan.gazetteers.map((own) =>
+      executeChild<typeof buildGazetteer>(BUILD_GAZETTEER, {
+        args: [{ ...own, train: own.train ?? train }],
+        workflowId: childId(own.lang),
+      }),
+    ),
+  );
+  const [members, { isMember, isCandidate }] = [built.map((own) => own.gazetteer), plan.gazetteers[0]!];
+  const gazetteer = isMember
+    ? await cpu.uniteGazetteers({ lang: plan.lang, train, members, isCandidate })
+    : members[0]!;
+  const files = dev === undefined ? [] : [dev, ...plan.test];
+  const coverage = await cpu.measureCoverage({ gazetteer, files });
+  return { built, findings: { files, warnings, gazetteer, coverage } };
+}
+
+/** More data, a model and its scores, as far as the plan goes. */
+export async function makeModel(
+  plan: BuildPlan,
+  { train, labels }: Corpus,
+  { built, findings }: Made,
+): Promise<Findings> {
+  if (!train || plan.until === 'gazetteer') return findings;
+  const { files, gazetteer } = findings;
+  const extracts = Object.fromEntries(built.map(({ extract }, place) => [plan.gazetteers[place]!.lang, extract]));
+  const args = { plan, train, labels, reserved: files, gazetteer, extracts };
+  const data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
+  if (plan.until === 'augment') return { ...findings, data };
+
+  const order = { data: { path: data.path }, gazetteer, seed: plan.seed };
+  const model = await (plan.ensemble
+    ? trainEnsemble(plan.ensemble, order)
+    : gpu.trainModel({ ...order, settings: plan.training }));
+  return { ...findings, data, model, scores: await gpu.scoreModel({ model, train, files }) };
+}

@@ -1,0 +1,68 @@
+import type { Diff } from '../src/gazetteer/diff.js';
+import type { Pruned } from '../src/refresh/prune.js';
+import type { Ruling } from '../src/refresh/ruling.js';
+import type { Bounds, RefreshSettings } from '../src/refresh/settings.js';
+import type { Changes } from '../src/wikidata/live/feed.js';
+import type { LiveSettings } from '../src/wikidata/settings.js';
+import type { BuildPlan } from './contract.js';
+
+/** The input of `refresh-gazetteer`. What it leaves out is as the language's latest build had it. */
+export interface RefreshRequest {
+  lang: string;
+  dump?: string;
+  train?: string;
+  dev?: string;
+  /** In place of the setting. */
+  retrain?: boolean;
+  /** Publishes whatever the guard says. */
+  force?: boolean;
+}
+
+export interface RefreshPlan extends BuildPlan {
+  /** Set if the entity index is to be brought up to date from the recent changes. */
+  follow?: LiveSettings | undefined;
+  bounds: Bounds;
+  refresh: RefreshSettings;
+  force: boolean;
+  warnings: string[];
+}
+
+/** The result of `refresh-gazetteer`. Its ruling is the gazetteer's. */
+export interface RefreshResult extends Ruling {
+  lang: string;
+  /** The new gazetteer, and the one that was current before. */
+  version: string;
+  previous: string | null;
+  entries: number;
+  /** 'index' means that nothing new was read. */
+  source: 'dump' | 'changes' | 'live' | 'index';
+  changes: Changes | null;
+  diff: Diff;
+  /** Null unless one was trained. */
+  model: (Ruling & { version: string; path: string }) | null;
+  /** The coverage report's HTML file. Null if there is no corpus, or no published gazetteer. */
+  report: string | null;
+  pruned: Omit<Pruned, 'removed'> | null;
+  warnings: string[];
+}
+
+/** The input of `coverage-report`. With no language, it takes all that the home folder has. */
+export interface ReportRequest {
+  lang?: string | string[];
+  /** In place of each language's dev set. */
+  corpus?: string;
+  /** A folder to copy the report's files to. */
+  out?: string;
+}
+
+/** One language of a report: a corpus to measure on, or a build's plan, whose dev set is taken. */
+export type StudyPlan = { lang: string } & (
+  { corpus: string } | { plan: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed'> }
+);
+
+export interface ReportPlan {
+  name: string;
+  studies: StudyPlan[];
+  out?: string | undefined;
+  warnings: string[];
+}
