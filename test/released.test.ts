@@ -1,5 +1,6 @@
 // The fixtures are what a build of the sample stored when models had format 1.
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
@@ -8,7 +9,7 @@ import { buildModel } from '../src/model/build.js';
 import { writeEnsemble } from '../src/model/ensemble.js';
 import { packageFile } from '../src/platform/home.js';
 import { trainingSection } from '../src/report/training-section.js';
-import { folderWith, newContext } from './support/files.js';
+import { folderWith, namesIn, newContext } from './support/files.js';
 import { encoder, listAll, TRAIN } from './support/training.js';
 
 const stored = (name) => packageFile(`test/fixtures/format-1/${name}`);
@@ -38,13 +39,19 @@ test('a build that was under way trains with the settings that it planned, and r
   expect(JSON.stringify(trainingSection({ path: 'model', summary: card }))).not.toMatch(/undefined|NaN/);
 });
 
-test('its workflows replay', async () => {
-  const histories = JSON.parse(gunzipSync(readFileSync(stored('histories.json.gz'))));
+test('recorded histories of every workflow replay', async () => {
+  const folder = packageFile('test/fixtures/histories');
+  const files = [stored('histories.json.gz'), ...namesIn(folder).map((name) => join(folder, name))];
+  const histories = files.flatMap((file) => Object.values(JSON.parse(gunzipSync(readFileSync(file)))));
+  const startOf = ({ events }) => events[0].workflowExecutionStartedEventAttributes;
+  const types = new Set(histories.map((history) => startOf(history).workflowType.name));
+  expect(types).toEqual(new Set(Object.keys(await import('../workflows/index.js'))));
+
   const [workflowsPath, logger] = [packageFile('dist/workflows/index.js'), new DefaultLogger('ERROR')];
   Runtime.install({ logger });
   const workflowBundle = await bundleWorkflowCode({ workflowsPath, logger });
-  for (const history of Object.values(histories)) {
-    const { workflowId } = history.events[0].workflowExecutionStartedEventAttributes;
-    await expect(Worker.runReplayHistory({ workflowBundle }, history, workflowId)).resolves.toBeUndefined();
-  }
+  const runs = histories.map((history) => ({ history, workflowId: startOf(history).workflowId }));
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories({ workflowBundle }, runs)) errors.push(error);
+  expect(errors).toEqual(runs.map(() => undefined));
 });

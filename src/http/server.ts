@@ -15,9 +15,9 @@ import { addTextRoutes } from './text-routes.js';
 
 const REQUEST_LIMIT_MS = 60_000;
 
-async function createServer(home: string, host: string, log: Logger): Promise<FastifyInstance> {
-  const app = fastify({
-    loggerInstance: log as FastifyBaseLogger,
+async function createServer(home: string, host: string, log: FastifyBaseLogger): Promise<FastifyInstance> {
+  const app: FastifyInstance = fastify({
+    loggerInstance: log,
     // Requests are counted in the metrics. A logger and two lines for each would cost more than a match.
     disableRequestLogging: true,
     childLoggerFactory: (logger) => logger,

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import type { Logger } from 'pino';
+import type { FastifyBaseLogger } from 'fastify';
 import { editsFile, readEdits } from '../gazetteer/edits-file.js';
 import { Gazetteer, requireGazetteer } from '../gazetteer/store.js';
 import { builtLanguages, pointerFile, readCurrent } from '../platform/current.js';
@@ -32,7 +32,7 @@ export class Shelf {
 
   constructor(
     private readonly home: string,
-    private readonly log: Logger,
+    private readonly log: FastifyBaseLogger,
     private readonly onSwap: (lang: string) => void,
   ) {}
 

@@ -1,4 +1,4 @@
-// Wikidata on loopback: a real SPARQL engine, and a stand-in for the two Action API calls.
+// Wikidata on loopback: a real SPARQL engine, and a stand-in for the Action API.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -104,7 +104,24 @@ export async function serveWikidata(entities, { redirects = {}, apiOnly = [], ba
     return { searchinfo: { search }, search: hits, success: 1 };
   }
 
-  const wikidata = { requests: [], fault: () => undefined };
+  /** Two to a page, so that every reading of the feed has to continue. */
+  function recentChanges({ rcstart, rcend, rccontinue = 0 }) {
+    const within = feed.filter(({ timestamp }) => timestamp >= rcstart && timestamp <= rcend);
+    const after = Number(rccontinue) + 2;
+    const page = { query: { recentchanges: within.slice(after - 2, after) } };
+    return after < within.length ? { ...page, continue: { rccontinue: String(after), continue: '-||' } } : page;
+  }
+
+  /** Changes an item a minute ago, or with no `entity` deletes or merges it. The query service lags behind. */
+  function edit(id, { entity, mergedInto, type = 'edit', comment = '' }) {
+    if (entity) byId.set(id, entity);
+    else byId.delete(id);
+    if (mergedInto) redirects[id] = mergedInto;
+    feed.push({ type, title: id, comment, timestamp: new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, '') });
+  }
+
+  const feed = [];
+  const wikidata = { requests: [], fault: () => undefined, edit };
   const server = createServer({ maxHeaderSize: 2 ** 20 }, async (incoming, response) => {
     const [time, url] = [Date.now(), new URL(incoming.url, 'http://127.0.0.1')];
     const form = incoming.method === 'POST' ? new URLSearchParams(await text(incoming)) : url.searchParams;
@@ -123,7 +140,7 @@ export async function serveWikidata(entities, { redirects = {}, apiOnly = [], ba
     const answer = () =>
       request.query
         ? store.query(request.query, { results_format: 'json' })
-        : JSON.stringify({ wbgetentities: getEntities, wbsearchentities: searchEntities }[request.action](request));
+        : JSON.stringify({ wbgetentities: getEntities, wbsearchentities: searchEntities, query: recentChanges }[request.action](request));
     try {
       const fault = wikidata.fault(request);
       if (fault) fault(response, answer);

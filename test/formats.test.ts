@@ -1,0 +1,70 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { expect, test } from 'vitest';
+import { buildGazetteer } from '../src/gazetteer/build.js';
+import { editsFile, readEdits } from '../src/gazetteer/edits-file.js';
+import { gazetteerSchema } from '../src/gazetteer/settings.js';
+import { openGazetteer } from '../src/index.js';
+import { readCard } from '../src/model/card.js';
+import { publishGazetteer, readCurrent } from '../src/platform/current.js';
+import { packageFile } from '../src/platform/home.js';
+import { publishedReports, publishReport } from '../src/platform/published-reports.js';
+import { listVersions } from '../src/refresh/versions.js';
+import { describeIndex } from '../src/wikidata/entity-index.js';
+import { extractLanguage } from '../src/wikidata/extract.js';
+import { importDump } from '../src/wikidata/import.js';
+import { folderWith, newContext, SAMPLE } from './support/files.js';
+
+const context = newContext();
+await importDump(context, SAMPLE.dump, ['en']);
+const extract = await extractLanguage(context, 'en');
+const { id } = await buildGazetteer(context, { lang: 'en', train: SAMPLE.train, extract, settings: gazetteerSchema.parse({}) });
+await publishReport(context.home, 'en', id);
+cpSync(packageFile('test/fixtures/format-1/model'), join(context.home, 'model'), { recursive: true });
+
+function stampNewer(file) {
+  if (file.endsWith('.json')) return writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), format: 99 }));
+  new Database(file).exec('PRAGMA user_version = 99').close();
+}
+
+const open = (home) => openGazetteer({ home, lang: 'en' });
+
+test.each([
+  ['current/en.json', open],
+  ['current/coverage/en.json', publishedReports],
+  ['index/entities.sqlite', describeIndex],
+  ['model/wikigain.json', (home) => readCard(join(home, 'model'))],
+  ['artifacts/gazetteer/ID/artifact.json', open],
+  ['artifacts/gazetteer/ID/gazetteer.sqlite', open],
+])('a newer %s is refused by name', (name, read) => {
+  const home = folderWith();
+  cpSync(context.home, home, { recursive: true });
+  const file = join(home, name.replace('ID', id));
+  stampNewer(file);
+  expect(() => read(home)).toThrow(new RegExp(`^${file}: .* has version 99, and this wikigain reads`));
+});
+
+test('so are newer edits', () => {
+  const home = folderWith({ 'edits/en.yaml': 'format: 99\n' });
+  expect(() => readEdits(home, 'en')).toThrow(new RegExp(`^${editsFile(home, 'en')}.*version 99`));
+});
+
+test('every database and JSON file of a home has a version', () => {
+  const files = readdirSync(context.home, { recursive: true }).filter((name) => /^(?!model).*\.(json|sqlite)$/.test(name));
+  const versionOf = (file) =>
+    file.endsWith('.json') ? JSON.parse(readFileSync(file, 'utf8')).format : new Database(file).pragma('user_version', { simple: true });
+  expect(files.length).toBeGreaterThan(6);
+  expect(files.filter((name) => !(versionOf(join(context.home, name)) >= 1))).toEqual([]);
+});
+
+test("a pointer of format 1 becomes its language's first version", async () => {
+  const ids = { gazetteer: 'a'.repeat(16), model: 'b'.repeat(16), report: 'c'.repeat(16) };
+  const home = folderWith({ 'current/en.json': JSON.stringify({ format: 1, ...ids }) });
+  expect(readCurrent(home, 'en')).toEqual(ids);
+  await publishGazetteer(home, 'en', id, 'build');
+  expect(listVersions(home, 'en')).toMatchObject([
+    { version: ids.gazetteer, model: ids.model, state: 'earlier' },
+    { version: id, model: ids.model, state: 'current' },
+  ]);
+});

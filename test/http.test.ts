@@ -1,0 +1,146 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { request } from 'undici';
+import { expect, test } from 'vitest';
+import { importLists } from '../src/gazetteer/lists.js';
+import { LIMITS } from '../src/http/settings.js';
+import { openTagger } from '../src/index.js';
+import { range } from '../src/platform/collections.js';
+import { changePointer, publishBuilt } from '../src/platform/current.js';
+import { openPage, testInChromium } from './support/browser.js';
+import { eventually, expectRefusal, startWikigain } from './support/command.js';
+import { folderWith, newContext } from './support/files.js';
+import { dev, LEARNS, trainModel } from './support/training.js';
+
+const SERVE = ['serve', '--no-workers', '--http-port', '0'];
+const publish = (home, names, lang = 'en') => importLists(newContext(home), lang, folderWith({ 'PER.txt': names.join('\n') }));
+
+async function serve(home, env) {
+  const server = startWikigain(home, [...SERVE, '--json'], { env });
+  await eventually(() => expect(server.output.stdout, server.output.stderr).toMatch(/\n/));
+  const { url } = JSON.parse(server.output.stdout);
+  async function post(route, body, headers) {
+    const response = await fetch(url + route, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...headers },
+      body: typeof body === 'string' ? body : JSON.stringify(body),
+    });
+    return { status: response.status, ...(await response.json()) };
+  }
+  return { ...server, url, post, get: async (route) => (await fetch(url + route)).text() };
+}
+
+test('/match answers every request, from one whole version, while gazetteers are swapped', async () => {
+  const home = folderWith();
+  const names = new Map([[(await publish(home, ['Name Zero'])).id, 'Name Zero']]);
+  const { post, get } = await serve(home);
+  const all = ['Name Zero', 'Name One', 'Name Two', 'Name Three'];
+  const [text, answers] = [`😀 ${all.join(', ')}`, []];
+  let swapping = true;
+  const clients = range(4).map(async () => {
+    while (swapping) answers.push(await post('/match', { text }));
+  });
+  await eventually(() => expect(answers).not.toEqual([]));
+  for (const name of all.slice(1)) {
+    const { id } = await publish(home, [name]);
+    names.set(id, name);
+    expect(await post('/match', { lang: 'en', texts: [text, ''] })).toMatchObject({
+      version: id,
+      results: [{ matches: [{ text: name, start: text.indexOf(name), label: 'PER' }] }, { matches: [] }],
+    });
+  }
+  swapping = false;
+  await Promise.all(clients);
+  for (const answer of answers) expect(answer).toMatchObject({ status: 200, matches: [{ text: names.get(answer.version) }] });
+  expect(await get('/metrics')).toContain('wikigain_gazetteer_swaps_total{lang="en"} 3');
+
+  mkdirSync(join(home, 'edits'));
+  writeFileSync(join(home, 'edits/en.yaml'), 'add: [');
+  expect(await post('/match', { text })).toMatchObject({ status: 200, matches: [{ text: 'Name Three' }] });
+  expect(await get('/metrics')).toContain('wikigain_version_unreadable{lang="en"} 1');
+  writeFileSync(join(home, 'edits/en.yaml'), 'block: [{name: Name Three}]');
+  expect(await post('/match', { text })).toMatchObject({ status: 200, matches: [] });
+});
+
+test('what is wrong or past a limit is refused with its cause', async () => {
+  const home = folderWith();
+  await Promise.all(['en', 'de'].map((lang) => publish(home, ['Ada Lovelace'], lang)));
+  const { post, get, url } = await serve(home);
+  const lang = 'en';
+  for (const [route, body, status, error] of [
+    ['/match', { text: 'a' }, 400, /give "lang"/],
+    ['/match', { lang }, 400, /give "text" or "texts"/],
+    ['/match', { lang, text: 5 }, 400, /text.*expected string/],
+    ['/match', '{"lang":', 400, /JSON/],
+    ['/match', { lang: '../en', text: 'a' }, 404, /no gazetteer for "..\/en"/],
+    ['/match', { lang, text: 'a'.repeat(LIMITS.textLength + 1) }, 413, /10000/],
+    ['/match', { lang, texts: range(LIMITS.textsToMatch + 1).map(String) }, 413, /1000/],
+    ['/match', { lang, text: 'a'.repeat(LIMITS.bodyBytes) }, 413, /1,048,576 bytes/],
+    ['/tag', { lang, texts: range(LIMITS.textsToTag + 1).map(String) }, 413, /256/],
+    ['/tag', { lang, text: 'a' }, 404, /no model/],
+  ])
+    expect(await post(route, body)).toEqual({ status, error: expect.stringMatching(error) });
+  expect((await post('/match', { lang, texts: range(LIMITS.textsToMatch).map(String) })).status).toBe(200);
+  expect((await request(`${url}/languages`, { headers: { host: 'example.org' } })).statusCode).toBe(403);
+  expect(await get('/reports/en/..%2F..%2Fcurrent%2Fen.json')).toMatch(/no such report/);
+  const { paths } = JSON.parse(await get('/openapi.json'));
+  expect(Object.keys(paths)).toEqual(expect.arrayContaining(['/match', '/tag', '/health', '/metrics', '/reports']));
+  expect(paths['/tag'].post.requestBody.content['application/json'].schema.properties.texts.maxItems).toBe(LIMITS.textsToTag);
+});
+
+test('any address but loopback needs a token, and then all but /health asks for it', async () => {
+  const home = folderWith();
+  await publish(home, ['Ada Lovelace']);
+  await expectRefusal(home, [...SERVE, '--host', '0.0.0.0'], /no token is set\n.*WIKIGAIN_TOKEN/);
+  const { post, url } = await serve(home, { WIKIGAIN_TOKEN: 'open sesame' });
+  const statusWith = async (authorization) => (await post('/match', { text: '' }, { authorization })).status;
+  const given = ['', 'Bearer open', 'Bearer open sesame', `Basic ${btoa('anyone:open sesame')}`];
+  expect(await Promise.all(given.map(statusWith))).toEqual([401, 401, 200, 200]);
+  const routes = ['/health', '/metrics', '/reports', '/'];
+  expect(await Promise.all(routes.map(async (route) => (await fetch(url + route)).status))).toEqual([200, 401, 401, 401]);
+});
+
+test('/tag batches concurrent requests, follows the gazetteer, and finishes them at SIGTERM', async () => {
+  const context = newContext();
+  const model = await trainModel(LEARNS, context);
+  await changePointer(context.home, 'en', (pointer) => publishBuilt(pointer, undefined, model.id));
+  const texts = dev.slice(0, 24).map(({ tokens }) => tokens.join(' '));
+  const tagger = await openTagger({ lang: 'en', home: context.home });
+  const expected = (await tagger.tag(texts)).map((own) => own.map((entity) => ({ ...entity, score: expect.closeTo(entity.score, 3) })));
+  tagger.close();
+  expect(expected.flat().length).toBeGreaterThan(10);
+
+  const server = await serve(context.home);
+  const answers = await Promise.all(texts.map((text) => server.post('/tag', { text })));
+  expect(answers.map(({ entities }) => entities)).toEqual(expected);
+  expect(Number(/wikigain_tag_batch_texts_count (\d+)/.exec(await server.get('/metrics'))[1])).toBeLessThan(texts.length);
+
+  const { id } = await publish(context.home, ['Nobody Known']);
+  const blind = await server.post('/tag', { texts });
+  expect(blind).toMatchObject({ version: id, model: model.id });
+  expect(blind.results.map(({ entities }) => entities)).not.toEqual(expected);
+
+  // The first request of a new server waits for its model, so it is under way when the signal comes.
+  const second = await serve(context.home);
+  await second.get('/health');
+  const underWay = second.post('/tag', { texts });
+  await eventually(() => expect(second.output.stderr).toMatch(/"msg":"serving"/));
+  second.child.kill('SIGTERM');
+  expect([(await underWay).status, (await second.ended).code]).toEqual([200, 0]);
+});
+
+testInChromium('the page shows a sentence and its names as text', async () => {
+  const [home, name] = [folderWith(), '<img src=x onerror=alert(1)>Ada</img> Lovelace'];
+  await publish(home, [name, 'فردوسی طوسی']);
+  const [{ url }, { page, faults }] = await Promise.all([serve(home), openPage()]);
+  await page.goto(url);
+  await page.getByLabel('Sentence').fill(`فردوسی طوسی <script>alert(2)</script> ${name}`);
+  await page.getByRole('button').click();
+  expect(await page.locator('#tag').innerText()).toMatch(/no model/);
+  expect(await page.locator('#match td:first-child').allInnerTexts()).toEqual(['فردوسی طوسی', name.slice(1)]);
+  expect(await page.locator('.sample').evaluate((own) => [own.matches(':dir(rtl)'), own.textContent])).toEqual([
+    true,
+    expect.stringContaining('<script>alert(2)</script>'),
+  ]);
+  expect([await page.locator('output img, output script').count(), faults]).toEqual([0, []]);
+});
