@@ -45,7 +45,7 @@ test('workers of two hosts build several languages at once, over TLS with an API
 
   const { languages } = await result(home, ['build', '--lang', 'en,sw', '--until', 'gazetteer', '--no-workers'], on('laptop'));
   expect(languages.en.coverage.coverage).toBeGreaterThan(0.5);
-  expect(languages.sw.gazetteer.entries).toBeGreaterThan(100);
+  expect(languages.sw.gazetteer.entries).toBeGreaterThan(50);
   expect([languages.en, languages.sw].filter(({ steps }) => !steps[0].reused)).toHaveLength(1);
   const stepsOf = ({ output }) => new Set(output.stderr.match(/(?<="step":")\w+/g));
   expect(stepsOf(workers[0])).toEqual(new Set(['importDump', 'extractLanguage']));

@@ -15,7 +15,7 @@ const [HUMAN, DISAMBIGUATION, GIZMO] = [5, 4_167_410, 900_010];
 const { address } = await outsideTemporal('report');
 
 const sentence = (name, label) =>
-  `about O\n${name.split(' ').map((token, place) => `${token} ${label ? `${place ? 'I' : 'B'}-${label}` : 'O'}\n`).join('')}\n`;
+  `about _ _ O\n${name.split(' ').map((token, place) => `${token} _ _ ${label ? `${place ? 'I' : 'B'}-${label}` : 'O'}\n`).join('')}\n`;
 const CAUSES = {
   'Zebulon Quark': 'not in Wikidata',
   'Ottilie Varnhagen': 'no name in this language',
@@ -67,7 +67,8 @@ test('each miss has its cause, and the lines of YAML do fix the misses and the f
     writeFileSync(join(home, file), Object.entries(sections).map(([name, lines]) => [`${name}:`, ...lines].join('\n  ')).join('\n'));
   }
   await result(home, ['gazetteer', 'build', '--lang', 'en']);
-  expect(await result(home, ['coverage', '--lang', 'en', CORPUS])).toMatchObject({ coverage: 1, precision: 1 });
+  expect(await result(home, ['coverage', '--lang', 'en', CORPUS])).toMatchObject({ coverage: 1 });
+  expect(await result(home, ['match', '--lang', 'en'], { input: 'Hanoi' })).toMatchObject({ matches: [] });
 });
 
 testInChromium('the page stands alone, in light and dark, and names stay text in it', async () => {

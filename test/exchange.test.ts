@@ -180,7 +180,6 @@ describe('edits', () => {
     ['format: 1\nblok:\n  - Rome', /en.yaml:2: "blok" is neither/],
     ['format: 1\nblock: Rome', /en.yaml:2: "block" is not a list/],
     ['format: 1\nblock:\n  - "Rome', /en.yaml:3: not valid YAML/],
-    ['block: []', /has no version/],
     ['format: 2', /has version 2/],
   ])('%j is refused, and left as it is', async (text, message) => {
     const home = folderWith({ 'edits/en.yaml': text });

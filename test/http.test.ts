@@ -137,7 +137,7 @@ testInChromium('the page shows a sentence and its names as text', async () => {
   await page.getByLabel('Sentence').fill(`فردوسی طوسی <script>alert(2)</script> ${name}`);
   await page.getByRole('button').click();
   expect(await page.locator('#tag').innerText()).toMatch(/no model/);
-  expect(await page.locator('#match td:first-child').allInnerTexts()).toEqual(['فردوسی طوسی', name.slice(1)]);
+  expect(await page.locator('#match td:first-child').allInnerTexts()).toEqual(['فردوسی طوسی', name]);
   expect(await page.locator('.sample').evaluate((own) => [own.matches(':dir(rtl)'), own.textContent])).toEqual([
     true,
     expect.stringContaining('<script>alert(2)</script>'),

@@ -8,7 +8,7 @@ import { eventually, expectRefusal, result, startWikigain, wikigain } from './su
 import { namesIn } from './support/files.js';
 import { dumpBuild, entriesOf } from './support/live-builds.js';
 import { serveWikidata } from './support/live-wikidata.js';
-import { tinyEncoder } from './support/tiny-encoder.js';
+import { encoder, LEARNS } from './support/training.js';
 import { addDump, ENTITIES, named, outsideTemporal, sampleHome } from './support/upkeep.js';
 import { entity } from './support/wikidata.js';
 
@@ -121,7 +121,7 @@ test('an index that is older than the feed is not followed, and the live rebuild
 
 test('a retrained model passes the same guard, and one rollback undoes it with its gazetteer', async () => {
   const settings = (training) => ({ temporal, training, augment: { querySentences: 0, wikiMultiple: 0 }, refresh: { retrain: true } });
-  const good = { encoder: await tinyEncoder(), epochs: 5 };
+  const good = { encoder, ...LEARNS };
   const home = sampleHome(settings(good));
   const configure = (own) => writeFileSync(join(home, 'wikigain.yaml'), JSON.stringify(own));
   addDump(home, 'first', ENTITIES, 3);

@@ -46,9 +46,8 @@ function parse(file: string): { document: Document; edits: Edits } {
   if (!written?.value) return { document: parseDocument(TEMPLATE, { schema: 'failsafe' }), edits };
 
   const { document, value, lineAt, errorAt } = written;
-  const { format, ...sections } = value as Record<string, unknown>;
-  if (format === undefined)
-    throw new InputError({ file, cause: 'the file has no version', fix: `begin it with "format: ${FORMAT}"` });
+  // A file that was begun by hand, as with a line from a report, has no stamp.
+  const { format = FORMAT, ...sections } = value as Record<string, unknown>;
   checkFormat(file, 'the file of edits', format === `${FORMAT}` ? FORMAT : format, FORMAT);
   for (const [key, list] of Object.entries(sections)) {
     const section = SECTIONS.find((own) => own === key);
