@@ -26,7 +26,8 @@ await withScratch(async (scratch) => {
     .flatMap(({ stderr }) => stderr.trim().split('\n'))
     .map((line) => JSON.parse(line))
     .filter(({ msg }) => msg === 'step finished');
-  const hostOf = (name, lang) => steps.find(({ step, workflowId }) => step === name && workflowId.startsWith(`build-lang-${lang}-`)).host;
+  const hostOf = (name, lang) =>
+    steps.find(({ step, workflowId }) => step === name && workflowId.startsWith(`build-lang-${lang}-`)).host;
   printTable([
     ['', 'extracted by', 'built by', 'entries', 'coverage', 'precision'],
     ...Object.entries(built.languages).map(([lang, { gazetteer, coverage }]) => [

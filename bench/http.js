@@ -29,13 +29,17 @@ const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 
 
 async function load(url, batch, duration = SECONDS) {
   const whole = chunks(texts, batch).filter((own) => own.length === batch);
-  const requests = whole.map((own) => ({ body: JSON.stringify(batch === 1 ? { lang, text: own[0] } : { lang, texts: own }) }));
+  const requests = whole.map((own) => ({
+    body: JSON.stringify(batch === 1 ? { lang, text: own[0] } : { lang, texts: own }),
+  }));
   const run = await autocannon({ url, method: 'POST', headers, requests, connections: CONNECTIONS, duration });
   return { rate: (batch * run['2xx']) / run.duration, failed: run.non2xx + run.errors, p99: run.latency.p99 };
 }
 
 async function swapDuring() {
-  const versions = listVersions(home, lang).filter(({ state }) => ['current', 'earlier'].includes(state)).slice(-2);
+  const versions = listVersions(home, lang)
+    .filter(({ state }) => ['current', 'earlier'].includes(state))
+    .slice(-2);
   for (const swap of range(SWAPS)) {
     await sleep((800 * SECONDS) / SWAPS);
     await publishVersion({ home, onProgress() {} }, lang, versions[swap % 2].version);
@@ -46,19 +50,37 @@ async function benchMatch(url) {
   const echo = await urlOf(start(process.execPath, [packageFile('bench/http/echo.js')]));
   for (const own of [url, echo]) await load(own, 1, 3);
   const rows = [['sentences a second', '/match', 'echo', 'ratio', 'p99 ms', 'failed']];
-  for (const [name, batch, meanwhile] of [['one a request', 1], [`with ${SWAPS} swaps`, 1, swapDuring], ['32 a request', 32]]) {
+  for (const [name, batch, meanwhile] of [
+    ['one a request', 1],
+    [`with ${SWAPS} swaps`, 1, swapDuring],
+    ['32 a request', 32],
+  ]) {
     const [[ours], bare] = [await Promise.all([load(url, batch), meanwhile?.()]), await load(echo, batch)];
-    rows.push([name, count(Math.round(ours.rate)), count(Math.round(bare.rate)), (ours.rate / bare.rate).toFixed(2), String(ours.p99), String(ours.failed)]);
+    rows.push([
+      name,
+      count(Math.round(ours.rate)),
+      count(Math.round(bare.rate)),
+      (ours.rate / bare.rate).toFixed(2),
+      String(ours.p99),
+      String(ours.failed),
+    ]);
   }
   printTable(rows);
-  print(/^wikigain_gazetteer_swaps_total.*/m.exec(await (await request(url.replace(/match$/, 'metrics'))).body.text())[0]);
+  print(
+    /^wikigain_gazetteer_swaps_total.*/m.exec(await (await request(url.replace(/match$/, 'metrics'))).body.text())[0],
+  );
 }
 
 async function benchTag(url) {
   const { folder } = currentModel(home, lang);
   const { settings, labels } = readCard(folder);
   const layers = settings.encoderLayers ?? readJson(join(folder, 'config.json')).num_hidden_layers;
-  const peer = start(process.env.PYTHON ?? 'python3', [packageFile('bench/http/pipeline_peer.py'), settings.encoder, String(layers), labels.join()]);
+  const peer = start(process.env.PYTHON ?? 'python3', [
+    packageFile('bench/http/pipeline_peer.py'),
+    settings.encoder,
+    String(layers),
+    labels.join(),
+  ]);
   const lines = createInterface(peer.child.stdout)[Symbol.asyncIterator]();
   async function theirs(text) {
     peer.child.stdin.write(`${JSON.stringify(text)}\n`);

@@ -28,8 +28,14 @@ async function check(node, source, cwd) {
   const { scores, lookUp } = JSON.parse(await run(command, 'build', '--json', '--lang', 'en', ...files, ...SETTINGS));
   if (scores.macro.f1 <= lookUp.macro.f1) throw new Error('the model is no better than a look-up');
 
-  const server = await start(command, ['serve', '--json', '--no-workers', '--http-port', '0'], { cwd, env }).prints('\n');
-  const asked = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"text": "Who is Grace Hopper?"}' };
+  const server = await start(command, ['serve', '--json', '--no-workers', '--http-port', '0'], { cwd, env }).prints(
+    '\n',
+  );
+  const asked = {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: '{"text": "Who is Grace Hopper?"}',
+  };
   const answer = await (await request(`${JSON.parse(server.stdout).url}/tag`, asked)).body.json();
   await server.stop('SIGTERM');
   if (answer.entities?.[0]?.text !== 'Grace Hopper') throw new Error(`/tag answered ${JSON.stringify(answer)}`);
@@ -44,7 +50,9 @@ await withScratch(async (scratch) => {
     for (const [place, node] of nodes.entries()) {
       const folder = join(scratch, `${kind}-${place}`);
       mkdirSync(folder);
-      print(`${kind}: ${await check(node, source, folder).catch((error) => ((process.exitCode = 1), `FAILED on ${node}: ${error.message}`))}`);
+      print(
+        `${kind}: ${await check(node, source, folder).catch((error) => ((process.exitCode = 1), `FAILED on ${node}: ${error.message}`))}`,
+      );
     }
   }
 });

@@ -14,9 +14,21 @@ const { address } = await outsideTemporal('cluster');
 /** The dev server behind TLS and an API key, as a hosted one is. */
 async function secureFront() {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(folderWith(), name));
-  const subject = ['-subj', '/CN=temporal.test', '-addext', 'subjectAltName=DNS:temporal.test', '-addext', 'basicConstraints=critical,CA:FALSE'];
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject], { stdio: 'ignore' });
-  const [front, back] = [createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }), connect(`http://${address}`)];
+  const subject = [
+    '-subj',
+    '/CN=temporal.test',
+    '-addext',
+    'subjectAltName=DNS:temporal.test',
+    '-addext',
+    'basicConstraints=critical,CA:FALSE',
+  ];
+  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject], {
+    stdio: 'ignore',
+  });
+  const [front, back] = [
+    createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }),
+    connect(`http://${address}`),
+  ];
   front.on('stream', (stream, headers) => {
     stream.on('error', () => {});
     if (headers.authorization !== `Bearer ${KEY}`)
@@ -38,12 +50,23 @@ async function secureFront() {
 
 test('workers of two hosts build several languages at once, over TLS with an API key, and one host has the index', async () => {
   const home = sampleHome({ temporal: await secureFront() });
-  addDump(home, 'dump', ENTITIES.map((own) => ({ ...own, labels: { ...own.labels, sw: own.labels.en } })), 0);
+  addDump(
+    home,
+    'dump',
+    ENTITIES.map((own) => ({ ...own, labels: { ...own.labels, sw: own.labels.en } })),
+    0,
+  );
   const on = (host) => ({ env: { TEMPORAL_API_KEY: KEY, WIKIGAIN_HOST: host } });
-  const workers = ['wikidata', 'cpu'].map((queue) => startWikigain(home, ['worker', '--queue', queue], on(`${queue}-host`)));
+  const workers = ['wikidata', 'cpu'].map((queue) =>
+    startWikigain(home, ['worker', '--queue', queue], on(`${queue}-host`)),
+  );
   for (const { output } of workers) await eventually(() => expect(output.stdout, output.stderr).toMatch(/^Working/));
 
-  const { languages } = await result(home, ['build', '--lang', 'en,sw', '--until', 'gazetteer', '--no-workers'], on('laptop'));
+  const { languages } = await result(
+    home,
+    ['build', '--lang', 'en,sw', '--until', 'gazetteer', '--no-workers'],
+    on('laptop'),
+  );
   expect(languages.en.coverage.coverage).toBeGreaterThan(0.5);
   expect(languages.sw.gazetteer.entries).toBeGreaterThan(50);
   expect([languages.en, languages.sw].filter(({ steps }) => !steps[0].reused)).toHaveLength(1);
@@ -51,7 +74,12 @@ test('workers of two hosts build several languages at once, over TLS with an API
   expect(stepsOf(workers[0])).toEqual(new Set(['importDump', 'extractLanguage']));
   expect(stepsOf(workers[1])).toContain('buildGazetteer');
 
-  await expectRefusal(home, ['worker', '--queue', 'wikidata'], /the host wikidata-host writes this home's entity index/, on('other'));
+  await expectRefusal(
+    home,
+    ['worker', '--queue', 'wikidata'],
+    /the host wikidata-host writes this home's entity index/,
+    on('other'),
+  );
   const { code, stderr } = await wikigain(home, ['worker', '--queue', 'cpu'], { env: { TEMPORAL_API_KEY: 'wrong' } });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/fix: check TEMPORAL_API_KEY/)]);
 });
@@ -59,6 +87,14 @@ test('workers of two hosts build several languages at once, over TLS with an API
 test('a worker with no server, queue or namespace is told so', async () => {
   await expectRefusal(folderWith(), ['worker'], /no Temporal server is named/);
   await expectRefusal(folderWith(), ['worker', '--queue', 'tpu'], /The queues are wikidata, cpu, gpu/);
-  const { stderr } = await wikigain(folderWith(), ['worker', '--queue', 'cpu', '--address', address, '--namespace', 'absent']);
+  const { stderr } = await wikigain(folderWith(), [
+    'worker',
+    '--queue',
+    'cpu',
+    '--address',
+    address,
+    '--namespace',
+    'absent',
+  ]);
   expect(stderr).toMatch(/refuses namespace absent.*\n.*create the namespace/);
 });

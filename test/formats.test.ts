@@ -19,12 +19,18 @@ import { folderWith, newContext, SAMPLE } from './support/files.js';
 const context = newContext();
 await importDump(context, SAMPLE.dump, ['en']);
 const extract = await extractLanguage(context, 'en');
-const { id } = await buildGazetteer(context, { lang: 'en', train: SAMPLE.train, extract, settings: gazetteerSchema.parse({}) });
+const { id } = await buildGazetteer(context, {
+  lang: 'en',
+  train: SAMPLE.train,
+  extract,
+  settings: gazetteerSchema.parse({}),
+});
 await publishReport(context.home, 'en', id);
 cpSync(packageFile('test/fixtures/format-1/model'), join(context.home, 'model'), { recursive: true });
 
 function stampNewer(file) {
-  if (file.endsWith('.json')) return writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), format: 99 }));
+  if (file.endsWith('.json'))
+    return writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), format: 99 }));
   new Database(file).exec('PRAGMA user_version = 99').close();
 }
 
@@ -51,9 +57,13 @@ test('so are newer edits', () => {
 });
 
 test('every database and JSON file of a home has a version', () => {
-  const files = readdirSync(context.home, { recursive: true }).filter((name) => /^(?!model).*\.(json|sqlite)$/.test(name));
+  const files = readdirSync(context.home, { recursive: true }).filter((name) =>
+    /^(?!model).*\.(json|sqlite)$/.test(name),
+  );
   const versionOf = (file) =>
-    file.endsWith('.json') ? JSON.parse(readFileSync(file, 'utf8')).format : new Database(file).pragma('user_version', { simple: true });
+    file.endsWith('.json')
+      ? JSON.parse(readFileSync(file, 'utf8')).format
+      : new Database(file).pragma('user_version', { simple: true });
   expect(files.length).toBeGreaterThan(6);
   expect(files.filter((name) => !(versionOf(join(context.home, name)) >= 1))).toEqual([]);
 });

@@ -28,7 +28,13 @@ test('a version that is no worse in anything passes the strictest bounds', () =>
   const gain = fc.double({ min: 0, max: 0.2, noNaN: true });
   fc.assert(
     fc.property(fc.nat(), gain, gain, fc.option(gain), (more, coverage, precision, f1) => {
-      const after = { entries: 1000 + more, labels: { ...SERVED.labels, GRP: more }, coverage: 0.5 + coverage, precision: 0.8 + precision, f1: f1 === null ? null : 0.7 + f1 };
+      const after = {
+        entries: 1000 + more,
+        labels: { ...SERVED.labels, GRP: more },
+        coverage: 0.5 + coverage,
+        precision: 0.8 + precision,
+        f1: f1 === null ? null : 0.7 + f1,
+      };
       expect(objections(SERVED, after, strictest)).toEqual([]);
     }),
   );

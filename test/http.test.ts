@@ -13,7 +13,8 @@ import { folderWith, newContext } from './support/files.js';
 import { dev, LEARNS, trainModel } from './support/training.js';
 
 const SERVE = ['serve', '--no-workers', '--http-port', '0'];
-const publish = (home, names, lang = 'en') => importLists(newContext(home), lang, folderWith({ 'PER.txt': names.join('\n') }));
+const publish = (home, names, lang = 'en') =>
+  importLists(newContext(home), lang, folderWith({ 'PER.txt': names.join('\n') }));
 
 async function serve(home, env) {
   const server = startWikigain(home, [...SERVE, '--json'], { env });
@@ -51,7 +52,8 @@ test('/match answers every request, from one whole version, while gazetteers are
   }
   swapping = false;
   await Promise.all(clients);
-  for (const answer of answers) expect(answer).toMatchObject({ status: 200, matches: [{ text: names.get(answer.version) }] });
+  for (const answer of answers)
+    expect(answer).toMatchObject({ status: 200, matches: [{ text: names.get(answer.version) }] });
   expect(await get('/metrics')).toContain('wikigain_gazetteer_swaps_total{lang="en"} 3');
 
   mkdirSync(join(home, 'edits'));
@@ -85,7 +87,9 @@ test('what is wrong or past a limit is refused with its cause', async () => {
   expect(await get('/reports/en/..%2F..%2Fcurrent%2Fen.json')).toMatch(/no such report/);
   const { paths } = JSON.parse(await get('/openapi.json'));
   expect(Object.keys(paths)).toEqual(expect.arrayContaining(['/match', '/tag', '/health', '/metrics', '/reports']));
-  expect(paths['/tag'].post.requestBody.content['application/json'].schema.properties.texts.maxItems).toBe(LIMITS.textsToTag);
+  expect(paths['/tag'].post.requestBody.content['application/json'].schema.properties.texts.maxItems).toBe(
+    LIMITS.textsToTag,
+  );
 });
 
 test('any address but loopback needs a token, and then all but /health asks for it', async () => {
@@ -97,7 +101,9 @@ test('any address but loopback needs a token, and then all but /health asks for 
   const given = ['', 'Bearer open', 'Bearer open sesame', `Basic ${btoa('anyone:open sesame')}`];
   expect(await Promise.all(given.map(statusWith))).toEqual([401, 401, 200, 200]);
   const routes = ['/health', '/metrics', '/reports', '/'];
-  expect(await Promise.all(routes.map(async (route) => (await fetch(url + route)).status))).toEqual([200, 401, 401, 401]);
+  expect(await Promise.all(routes.map(async (route) => (await fetch(url + route)).status))).toEqual([
+    200, 401, 401, 401,
+  ]);
 });
 
 test('/tag batches concurrent requests, follows the gazetteer, and finishes them at SIGTERM', async () => {
@@ -106,14 +112,18 @@ test('/tag batches concurrent requests, follows the gazetteer, and finishes them
   await changePointer(context.home, 'en', (pointer) => publishBuilt(pointer, undefined, model.id));
   const texts = dev.slice(0, 24).map(({ tokens }) => tokens.join(' '));
   const tagger = await openTagger({ lang: 'en', home: context.home });
-  const expected = (await tagger.tag(texts)).map((own) => own.map((entity) => ({ ...entity, score: expect.closeTo(entity.score, 3) })));
+  const expected = (await tagger.tag(texts)).map((own) =>
+    own.map((entity) => ({ ...entity, score: expect.closeTo(entity.score, 3) })),
+  );
   tagger.close();
   expect(expected.flat().length).toBeGreaterThan(10);
 
   const server = await serve(context.home);
   const answers = await Promise.all(texts.map((text) => server.post('/tag', { text })));
   expect(answers.map(({ entities }) => entities)).toEqual(expected);
-  expect(Number(/wikigain_tag_batch_texts_count (\d+)/.exec(await server.get('/metrics'))[1])).toBeLessThan(texts.length);
+  expect(Number(/wikigain_tag_batch_texts_count (\d+)/.exec(await server.get('/metrics'))[1])).toBeLessThan(
+    texts.length,
+  );
 
   const { id } = await publish(context.home, ['Nobody Known']);
   const blind = await server.post('/tag', { texts });

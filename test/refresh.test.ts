@@ -51,7 +51,9 @@ test('a schedule publishes a newer dump; a half-empty one is held; rollback, pub
   await eventually(async () => expect((await listed()).schedules[0].last).not.toBeNull());
   const { schedules } = await listed();
   expect(schedules).toMatchObject([{ lang: 'en', when: 'every 52w', paused: false }]);
-  const second = await withClient(endpoint, (client) => client.workflow.getHandle(schedules[0].last.workflowId).result());
+  const second = await withClient(endpoint, (client) =>
+    client.workflow.getHandle(schedules[0].last.workflowId).result(),
+  );
   expect(second).toMatchObject({ status: 'published', source: 'dump', previous: first.version, diff: { added: 1 } });
   expect(readFileSync(second.diff.file, 'utf8')).toMatch(/^added,Ottilie Varnhagen,PER,Q900001.*^removed,Hanoi,LOC/ms);
   expect([labelsOf(home, 'Ottilie Varnhagen'), labelsOf(home, 'Hanoi')]).toEqual([['PER'], []]);
@@ -82,7 +84,10 @@ test('a schedule publishes a newer dump; a half-empty one is held; rollback, pub
 
   worker.child.kill('SIGTERM');
   const { code, stderr } = await worker.ended;
-  const logs = stderr.trim().split('\n').map((line) => JSON.parse(line));
+  const logs = stderr
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   expect([code, logs.at(-1).msg]).toEqual([0, 'stopped']);
   expect(logs).toContainEqual(expect.objectContaining({ msg: 'step finished', step: 'rule', queue: 'cpu' }));
 });
@@ -120,7 +125,12 @@ test('an index that is older than the feed is not followed, and the live rebuild
 });
 
 test('a retrained model passes the same guard, and one rollback undoes it with its gazetteer', async () => {
-  const settings = (training) => ({ temporal, training, augment: { querySentences: 0, wikiMultiple: 0 }, refresh: { retrain: true } });
+  const settings = (training) => ({
+    temporal,
+    training,
+    augment: { querySentences: 0, wikiMultiple: 0 },
+    refresh: { retrain: true },
+  });
   const good = { encoder, ...LEARNS };
   const home = sampleHome(settings(good));
   const configure = (own) => writeFileSync(join(home, 'wikigain.yaml'), JSON.stringify(own));

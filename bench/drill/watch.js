@@ -12,7 +12,9 @@ const LOOK_INTERVAL_MS = 50;
 
 function hashOf(folder, isWanted = () => true) {
   const hash = createHash('sha256');
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((own) => own.isFile() && isWanted(own.name));
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter(
+    (own) => own.isFile() && isWanted(own.name),
+  );
   for (const file of files.map((own) => join(own.parentPath, own.name)).sort()) hash.update(readFileSync(file));
   return hash.digest('hex');
 }

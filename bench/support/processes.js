@@ -48,7 +48,17 @@ export const wikigain = async (...args) => JSON.parse(await outputOf(startWikiga
 
 /** A Temporal server that wikigain did not start, as a team's is. */
 export async function startTemporal(port, stateFile) {
-  const args = ['server', 'start-dev', '--headless', '--log-level', 'error', '--ip', '127.0.0.1', '--port', String(port)];
+  const args = [
+    'server',
+    'start-dev',
+    '--headless',
+    '--log-level',
+    'error',
+    '--ip',
+    '127.0.0.1',
+    '--port',
+    String(port),
+  ];
   const [program, env] = [await ensurePart(TEMPORAL_CLI, () => {}), { TEMPORAL_VERSION_CHECK_DISABLED: '1' }];
   for (let tries = 1; ; tries++) {
     try {

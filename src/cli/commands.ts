@@ -18,28 +18,28 @@ import { addTagCommand } from './tag-command.js';
 import { addWikidataCommands } from './wikidata-commands.js';
 
 export function createWikigain(): Command {
-const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
-const program = createProgram('wikigain').description(description).version(version);
-addDeviceOption(program);
-for (const addCommands of [
-  addHomeCommands,
-  addBuildCommand,
-  addReportCommand,
-  addServiceCommands,
-  addScheduleCommands,
-  addWikidataCommands,
-  addGazetteerCommands,
-  addAugmentCommands,
-  addModelCommands,
-  addTagCommand,
-  addExperimentCommands,
-  addCorpusCommands,
-])
-  addCommands(program);
-addExamples(program);
-program.addHelpText(
-  'after',
-  '\nExample:\n  wikigain init\n  wikigain build --lang en --train en_train.conll --dump latest-all.json.gz\n  wikigain serve',
-);
-return program;
+  const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
+  const program = createProgram('wikigain').description(description).version(version);
+  addDeviceOption(program);
+  for (const addCommands of [
+    addHomeCommands,
+    addBuildCommand,
+    addReportCommand,
+    addServiceCommands,
+    addScheduleCommands,
+    addWikidataCommands,
+    addGazetteerCommands,
+    addAugmentCommands,
+    addModelCommands,
+    addTagCommand,
+    addExperimentCommands,
+    addCorpusCommands,
+  ])
+    addCommands(program);
+  addExamples(program);
+  program.addHelpText(
+    'after',
+    '\nExample:\n  wikigain init\n  wikigain build --lang en --train en_train.conll --dump latest-all.json.gz\n  wikigain serve',
+  );
+  return program;
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Queue, QUEUES } from '../../workflows/contract.js';
+import { memoized } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { packageFile } from '../platform/home.js';
 import { findOnPath } from '../platform/native/cache.js';
@@ -47,8 +48,9 @@ async function serve({ port, httpPort, host, workers }: ServeOptions, command: C
       return void (signal.aborted || (await once(signal, 'abort')));
     }
     const service = await import('../service/serve.js');
+    const logOnce = memoized((task: string) => (log.info(task), true));
     await service.serve(
-      { home, onProgress: (progress) => log.debug(progress, 'progress') },
+      { home, onProgress: ({ task }) => void logOnce(task) },
       {
         temporal: temporalOf(command),
         port,

@@ -119,15 +119,13 @@ export function addTextRoutes(server: FastifyInstance, home: string, shelf: Shel
     '/languages',
     { schema: { summary: 'What is served', response: { 200: z.object({ languages: z.array(language) }) } } },
     () => ({
-      languages: shelf
-        .all()
-        .map(({ lang, version, model = null, gazetteer: { entries, labels } }) => ({
-          lang,
-          version,
-          entries,
-          labels,
-          model,
-        })),
+      languages: shelf.all().map(({ lang, version, model = null, gazetteer: { entries, labels } }) => ({
+        lang,
+        version,
+        entries,
+        labels,
+        model,
+      })),
     }),
   );
 }

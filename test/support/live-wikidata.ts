@@ -117,7 +117,12 @@ export async function serveWikidata(entities, { redirects = {}, apiOnly = [], ba
     if (entity) byId.set(id, entity);
     else byId.delete(id);
     if (mergedInto) redirects[id] = mergedInto;
-    feed.push({ type, title: id, comment, timestamp: new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, '') });
+    feed.push({
+      type,
+      title: id,
+      comment,
+      timestamp: new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, ''),
+    });
   }
 
   const feed = [];
@@ -140,7 +145,11 @@ export async function serveWikidata(entities, { redirects = {}, apiOnly = [], ba
     const answer = () =>
       request.query
         ? store.query(request.query, { results_format: 'json' })
-        : JSON.stringify({ wbgetentities: getEntities, wbsearchentities: searchEntities, query: recentChanges }[request.action](request));
+        : JSON.stringify(
+            { wbgetentities: getEntities, wbsearchentities: searchEntities, query: recentChanges }[request.action](
+              request,
+            ),
+          );
     try {
       const fault = wikidata.fault(request);
       if (fault) fault(response, answer);
