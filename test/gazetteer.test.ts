@@ -194,3 +194,8 @@ describe('explain', () => {
     expect([await ruleOf('alby'), await ruleOf('atlantis')]).toEqual(['blocked', 'added']);
   });
 });
+
+test('an override means the same with decomposed accents', () => {
+  const home = folderWith({ 'mappings/en.yaml': 'classes: [{id: Q30022, label: CAFÉ}]'.normalize('NFD') });
+  expect(Object.values(readOverrides(home, 'en', ['CAFÉ']))).toEqual(['CAFÉ']);
+});

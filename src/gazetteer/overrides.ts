@@ -20,7 +20,7 @@ const schema = z.strictObject({
       z.strictObject({
         id: z.string().regex(/^Q[1-9]\d*$/, 'expected an id such as Q5'),
         role: z.enum(Object.keys(ROLES) as Role[]).default('instances'),
-        label: z.string().regex(/^\S+$/, 'a label has no spaces'),
+        label: z.string().trim().normalize().regex(/^\S+$/, 'a label has no spaces'),
         ...{ name: evidence, chance: evidence, mentions: evidence, examples: evidence },
       }),
     )
