@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { availableParallelism } from 'node:os';
 import { askProcess } from '../../activities/outcome.js';
 import { packageFile } from '../platform/home.js';
 import { Refusal } from './refusal.js';
@@ -63,6 +64,8 @@ export class Batcher {
   private async ask(texts: string[]): Promise<TaggedBatch> {
     if (!this.child?.connected)
       this.child = fork(packageFile('dist/src/http/tagger-process.js'), {
+        // One core is left to the server. Threads that have to wait for a core slow every small op.
+        env: { TF_NUM_INTRAOP_THREADS: String(Math.max(1, availableParallelism() - 1)), ...process.env },
         stdio: ['ignore', 2, 2, 'ipc'],
         execArgv: [],
       });
