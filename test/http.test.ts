@@ -137,6 +137,7 @@ test('/tag batches concurrent requests, follows the gazetteer, and finishes them
   await eventually(() => expect(second.output.stderr).toMatch(/"msg":"serving"/));
   second.child.kill('SIGTERM');
   expect([(await underWay).status, (await second.ended).code]).toEqual([200, 0]);
+  expect(second.output.stderr).toMatch(/^(\{"level".*\}\n)+$/);
 });
 
 testInChromium('the page shows a sentence and its names as text', async () => {

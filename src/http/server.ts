@@ -1,5 +1,5 @@
 import swagger from '@fastify/swagger';
-import { type FastifyBaseLogger, type FastifyError, type FastifyInstance, fastify } from 'fastify';
+import { type FastifyBaseLogger, type FastifyError, type FastifyInstance, fastify, LogController } from 'fastify';
 import { jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
 import { codeOf, InputError, messageOf } from '../platform/errors.js';
@@ -19,7 +19,7 @@ async function createServer(home: string, host: string, log: FastifyBaseLogger):
   const app: FastifyInstance = fastify({
     loggerInstance: log,
     // Requests are counted in the metrics. A logger and two lines for each would cost more than a match.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: (logger) => logger,
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_LIMIT_MS,

@@ -40,6 +40,7 @@ summary { margin: .5rem 0; cursor: pointer; color: var(--accent); }
 td { vertical-align: top; }
 td small { display: block; color: var(--faint); }
 code { font: .85em ui-monospace, monospace; overflow-wrap: anywhere; }
+td:first-child > code { white-space: nowrap; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem; margin: .75rem 0; }
 .charts th, .charts td { padding-inline: .35rem; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; font-size: .85rem; color: var(--faint); }
