@@ -93,7 +93,7 @@ test.each([
 
 test('the manual lists every setting', () => {
   const manual = readFileSync(new URL('../docs/settings.md', import.meta.url), 'utf8');
-  const { wikidata, gazetteer, augment, temporal, ...top } = readSettings(folderWith());
-  const names = [top, wikidata, gazetteer, augment, temporal, PRESETS.quick].flatMap(Object.keys);
+  const { wikidata, gazetteer, augment, guard, refresh, http, temporal, ...top } = readSettings(folderWith());
+  const names = [top, wikidata, gazetteer, augment, guard, refresh, http, temporal, PRESETS.quick].flatMap(Object.keys);
   expect(names.filter((name) => !new RegExp(`[\`.]${name}\``).test(manual))).toEqual([]);
 });

@@ -39,7 +39,8 @@ const REFUSALS: Record<number, string> = {
   16: 'check TEMPORAL_API_KEY',
 };
 
-function unusable({ address, namespace }: Endpoint, error: unknown): Failure {
+function unusable({ address, namespace }: Endpoint, thrown: unknown): Failure {
+  const error = (thrown instanceof Error && thrown.cause) || thrown;
   const fix = isGrpcServiceError(error) ? REFUSALS[error.code] : undefined;
   if (fix)
     return new Failure({ cause: `Temporal at ${address} refuses namespace ${namespace} (${messageOf(error)})`, fix });
