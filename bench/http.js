@@ -14,7 +14,7 @@ import { readJson } from '../dist/src/platform/files.js';
 import { packageFile } from '../dist/src/platform/home.js';
 import { listVersions, publishVersion } from '../dist/src/refresh/versions.js';
 import { count } from '../dist/src/text/figures.js';
-import { exitWithUsage, print, printTable } from './support/measure.js';
+import { exitWithUsage, median, print, printTable } from './support/measure.js';
 import { start, startWikigain } from './support/processes.js';
 
 const [route, home, lang, corpus] = process.argv.slice(2);
@@ -25,7 +25,6 @@ const [SECONDS, SWAPS, CONNECTIONS, QUERIES, ROUNDS] = [10, 20, 32, 100, 3];
 const headers = { 'content-type': 'application/json' };
 const texts = (await readTaggedCorpus(corpus)).map(({ tokens }) => tokens.join(' '));
 const urlOf = async (server) => `${JSON.parse((await server.prints('\n')).stdout).url}/${route}`;
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 async function load(url, batch, duration = SECONDS) {
   const whole = chunks(texts, batch).filter((own) => own.length === batch);

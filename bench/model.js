@@ -6,7 +6,7 @@ import process from 'node:process';
 import { parseArgs } from 'node:util';
 import { mean } from '../dist/src/platform/collections.js';
 import { packageFile } from '../dist/src/platform/home.js';
-import { exitWithUsage, measureNode, print, printTable, withScratch } from './support/measure.js';
+import { exitWithUsage, measureNode, median, print, printTable, withScratch } from './support/measure.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -26,8 +26,6 @@ const TASKS = {
   tagging: { task: 'tag' },
   'tagging, one process': { task: 'tag', processes: 1 },
 };
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 async function ours(order) {
   const { stdout, peakMiB } = await measureNode([packageFile('bench/model/wikigain.js'), JSON.stringify(order)]);

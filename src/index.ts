@@ -1,6 +1,6 @@
 import { readEdits } from './gazetteer/edits-file.js';
 import type { How } from './gazetteer/matcher.js';
-import { Gazetteer as Store, requireGazetteer } from './gazetteer/store.js';
+import { type Gazetteer as Store, loadGazetteer, requireGazetteer } from './gazetteer/store.js';
 import { currentModel, openModel } from './model/open.js';
 import { SENTENCES_AT_ONCE } from './model/scoring.js';
 import { InputError } from './platform/errors.js';
@@ -38,23 +38,16 @@ export type GazetteerSource = { lang: string; home?: string } | { folder: string
 
 function openStore(source: GazetteerSource): Store {
   const { folder, lang, home: given }: Partial<Record<'folder' | 'lang' | 'home', string>> = source ?? {};
-  if (typeof folder === 'string') return new Store(folder);
+  if (typeof folder === 'string') return loadGazetteer(folder);
   if (typeof lang !== 'string')
     throw new InputError({ cause: 'no gazetteer is named', fix: "pass { lang: 'en' } or { folder }" });
   const home = findHome(given);
-  return new Store(requireGazetteer(home, lang).path, { edits: readEdits(home, lang) });
+  return loadGazetteer(requireGazetteer(home, lang).path, { edits: readEdits(home, lang) });
 }
 
 /** Loads a gazetteer into memory. Throws an `InputError` if there is none, or if it is damaged. */
 export function openGazetteer(source: GazetteerSource): Gazetteer {
   const store = openStore(source);
-  try {
-    // The first match loads it.
-    store.matchText('');
-  } catch (error) {
-    store.close();
-    throw error;
-  }
   return {
     lang: store.lang,
     labels: store.labels,

@@ -62,3 +62,5 @@ export function exitWithUsage(usage) {
   process.stderr.write(`usage: ${usage}\n`);
   process.exit(2);
 }
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];

@@ -1,21 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensurePart, TEMPORAL_CLI } from '../../dist/src/platform/native/parts.js';
+import { claimPort } from '../../dist/src/service/dev-server.js';
 import { WIKIGAIN } from './measure.js';
 
 const running = new Set();
 process.once('exit', () => running.forEach((child) => child.kill('SIGKILL')));
 
-export async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
+export const freePort = () => claimPort(0);
 
 /** A program that ends when this one does. `stdout` and `stderr` grow as it runs. */
 export function start(program, args, { env, cwd } = {}) {

@@ -6,7 +6,7 @@ import { folderOrName } from '../service/home-files.js';
 import { languageOption, wholeNumber } from './invocation.js';
 
 /** A worker has another working directory, so paths are made whole here. */
-const wholePath = (path: string): string => resolve(path);
+export const wholePath = (path: string): string => resolve(path);
 
 export function withTrainingOptions(command: Command, language = languageOption()): Command {
   return command

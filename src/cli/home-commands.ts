@@ -6,7 +6,7 @@ import { codeOf, InputError } from '../platform/errors.js';
 import { blamePath } from '../platform/files.js';
 import { packageFile } from '../platform/home.js';
 import { prune } from '../refresh/prune.js';
-import { listVersions } from '../refresh/versions.js';
+import { standingOf } from '../refresh/versions.js';
 import { examine } from '../service/doctor.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
@@ -48,11 +48,7 @@ async function doctor(command: Command): Promise<void> {
 
 function status(command: Command): Promise<void> {
   const { home, print } = invocationOf(command);
-  const languages = builtLanguages(home).map((lang) => {
-    const versions = listVersions(home, lang);
-    const [current = null, newest] = [versions.find(({ state }) => state === 'current'), versions.at(-1)];
-    return { lang, current, held: newest?.state === 'held' ? newest : null };
-  });
+  const languages = builtLanguages(home).map((lang) => ({ lang, ...standingOf(home, lang) }));
   const rows = languages.map(({ lang, current }) => [
     lang,
     current?.version ?? '',

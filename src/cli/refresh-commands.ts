@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { REFRESH_GAZETTEER } from '../../workflows/contract.js';
 import type { RefreshRequest, RefreshResult } from '../../workflows/upkeep-contract.js';
@@ -11,6 +10,7 @@ import type { Ruling } from '../refresh/ruling.js';
 import { type Listed, listVersions, publishVersion, requireVersion, rollBack } from '../refresh/versions.js';
 import { planRefresh } from '../service/upkeep-plan.js';
 import { count, percent } from '../text/figures.js';
+import { wholePath } from './build-options.js';
 import { invocationOf, languageOption } from './invocation.js';
 import { formatTable } from './terminal.js';
 import { runOne, useWorkflowDevice, withRunOptions } from './workflow-run.js';
@@ -59,7 +59,6 @@ function formatRefresh(result: RefreshResult): string {
 }
 
 export function withRefreshOptions(command: Command): Command {
-  const wholePath = (path: string): string => resolve(path);
   return command
     .addOption(languageOption())
     .option(

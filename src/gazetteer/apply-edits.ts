@@ -1,7 +1,7 @@
 import { copyFile, link, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, findArtifact, produce, type StepContext } from '../platform/artifacts.js';
-import { changePointer, publishedOf, type Version } from '../platform/current.js';
+import { changePointer, currentOf, type Version } from '../platform/current.js';
 import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
@@ -55,7 +55,7 @@ export async function editVersion(
 }
 
 export function editCurrent(context: StepContext, lang: string): Promise<Artifact<GazetteerSummary> | undefined> {
-  return changePointer(context.home, lang, (pointer) => editVersion(context, publishedOf(pointer).at(-1)));
+  return changePointer(context.home, lang, (pointer) => editVersion(context, currentOf(pointer)));
 }
 
 /** What a gazetteer is without its edits. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
+import { getOrCreate } from '../platform/collections.js';
 import { writeCsv } from '../platform/csv.js';
 import { qid } from '../wikidata/item.js';
 import type { Entry } from './entries.js';
@@ -76,8 +77,7 @@ export async function diffGazetteers(
     function* rows(before: Gazetteer | undefined, after: Gazetteer): Generator<(string | undefined)[]> {
       for (const own of differences(before, after)) {
         if (totals[own.change]++ < SAMPLES) samples.push(own);
-        if (!labels.has(own.label)) labels.set(own.label, noCounts());
-        labels.get(own.label)![own.change]++;
+        getOrCreate(labels, own.label, noCounts)[own.change]++;
         yield [own.change, own.name, own.label, own.ids.join(' '), own.was];
       }
     }

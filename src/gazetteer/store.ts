@@ -200,6 +200,18 @@ export class Gazetteer {
   }
 }
 
+/** Opens one and reads its packed file at once, so that damage shows here and not at the first match. */
+export function loadGazetteer(folder: string, options?: GazetteerOptions): Gazetteer {
+  const gazetteer = new Gazetteer(folder, options);
+  try {
+    gazetteer.matchText('');
+  } catch (error) {
+    gazetteer.close();
+    throw error;
+  }
+  return gazetteer;
+}
+
 export async function withGazetteer<T>(
   folder: string,
   use: (gazetteer: Gazetteer) => T | Promise<T>,

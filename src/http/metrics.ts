@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { listVersions } from '../refresh/versions.js';
+import { standingOf } from '../refresh/versions.js';
 import type { Shelf } from './shelf.js';
 
 export interface Meters {
@@ -45,10 +45,9 @@ export function addMetrics(app: FastifyInstance, home: string, shelf: Shelf): Me
     for (const lang of shelf.languages()) {
       broken.set({ lang }, Number(shelf.failures.has(lang)));
       if (shelf.failures.has(lang)) continue;
-      const versions = listVersions(home, lang);
-      const published = versions.find(({ state }) => state === 'current')?.time;
-      if (published) time.set({ lang }, Date.parse(published) / 1000);
-      held.set({ lang }, Number(versions.at(-1)?.state === 'held'));
+      const standing = standingOf(home, lang);
+      if (standing.current?.time) time.set({ lang }, Date.parse(standing.current.time) / 1000);
+      held.set({ lang }, Number(standing.held !== null));
     }
     void reply.type(register.contentType);
     return register.metrics();

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { FastifyBaseLogger } from 'fastify';
 import { editsFile, readEdits } from '../gazetteer/edits-file.js';
-import { Gazetteer, requireGazetteer } from '../gazetteer/store.js';
+import { type Gazetteer, loadGazetteer, requireGazetteer } from '../gazetteer/store.js';
 import { builtLanguages, pointerFile, readCurrent } from '../platform/current.js';
 import { messageOf, quote } from '../platform/errors.js';
 import { isLanguage, isTrack } from '../text/languages.js';
@@ -89,14 +89,7 @@ export class Shelf {
     const { gazetteer: version, model } = readCurrent(this.home, lang);
     if (!version) return undefined;
     const { id, path } = requireGazetteer(this.home, lang);
-    const gazetteer = new Gazetteer(path, { edits: readEdits(this.home, lang) });
-    try {
-      // The first match reads the packed file, which must be known to be sound before the old one goes.
-      gazetteer.matchText('');
-    } catch (error) {
-      gazetteer.close();
-      throw error;
-    }
+    const gazetteer = loadGazetteer(path, { edits: readEdits(this.home, lang) });
     return { lang, version: id, model, gazetteer, stamp };
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, utimes } from 'node:fs/promises';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { checkFormat } from './errors.js';
-import { hashValue, readJson, writeJson } from './files.js';
+import { hashValue, readJson, touch, writeJson } from './files.js';
 import { hostName } from './home.js';
 import { withLock } from './lock.js';
 import type { OnProgress } from './progress.js';
@@ -82,7 +82,7 @@ export async function produce<Summary>(
   const path = artifactPath(home, recipe.kind, id);
   const find = async (): Promise<Artifact<Summary> | undefined> => {
     // Pruning spares what a running step has used. A home that cannot be written is not pruned either.
-    await utimes(path, new Date(), new Date()).catch(() => undefined);
+    await touch(path);
     return findArtifact(home, recipe.kind, id);
   };
 

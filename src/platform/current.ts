@@ -43,6 +43,8 @@ export function idsOf({ gazetteer, model, modelGazetteer, report }: Current = {}
 
 export const publishedOf = ({ versions }: Pointer): Version[] => versions.filter(({ state }) => state === 'published');
 
+export const currentOf = (pointer: Pointer): Version | undefined => publishedOf(pointer).at(-1);
+
 export const isSamePair = (a: Current = {}, b: Current = {}): boolean =>
   a.gazetteer === b.gazetteer && a.model === b.model;
 
@@ -52,12 +54,12 @@ export function readPointer(home: string, lang: string): Pointer {
   const { format, versions = [], request, ...ids } = readJson<Partial<Pointer> & Current & { format: number }>(file);
   if (format !== 1) checkFormat(file, 'the pointer', format, FORMAT);
   // The ids at the top of the file have the last word.
-  if (!isSamePair(ids, publishedOf({ versions }).at(-1)))
+  if (!isSamePair(ids, currentOf({ versions })))
     versions.push({ ...idsOf(ids), time: null, by: format === 1 ? 'build' : 'hand', state: 'published' });
   return { versions, request };
 }
 
-export const readCurrent = (home: string, lang: string): Current => idsOf(publishedOf(readPointer(home, lang)).at(-1));
+export const readCurrent = (home: string, lang: string): Current => idsOf(currentOf(readPointer(home, lang)));
 
 /** The languages and tracks that the home folder has built anything for. */
 export function builtLanguages(home: string): string[] {
@@ -69,22 +71,19 @@ export function changePointer<T>(home: string, lang: string, change: (pointer: P
   return withLock(join(home, 'locks', `current-${lang}`), async () => {
     const pointer = readPointer(home, lang);
     const result = await change(pointer);
-    await writeJson(pointerFile(home, lang), { format: FORMAT, ...idsOf(publishedOf(pointer).at(-1)), ...pointer });
+    await writeJson(pointerFile(home, lang), { format: FORMAT, ...idsOf(currentOf(pointer)), ...pointer });
     return result;
   });
 }
 
 /** Adds a version that is the current one but for `change`. */
-export function addVersion(pointer: Pointer, change: Omit<Version, 'time'>): Version {
-  const version = { ...idsOf(publishedOf(pointer).at(-1)), time: new Date().toISOString(), ...change };
-  pointer.versions.push(version);
-  return version;
+export function addVersion(pointer: Pointer, change: Omit<Version, 'time'>): void {
+  pointer.versions.push({ ...idsOf(currentOf(pointer)), time: new Date().toISOString(), ...change });
 }
 
 export function publishGazetteer(home: string, lang: string, gazetteer: string, by: Version['by']): Promise<void> {
   return changePointer(home, lang, (pointer) => {
-    if (publishedOf(pointer).at(-1)?.gazetteer !== gazetteer)
-      addVersion(pointer, { gazetteer, by, state: 'published' });
+    if (currentOf(pointer)?.gazetteer !== gazetteer) addVersion(pointer, { gazetteer, by, state: 'published' });
   });
 }
 

@@ -10,7 +10,7 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, InputError, messageOf } from './errors.js';
@@ -53,6 +53,9 @@ export function readJson<T>(file: string): T {
     });
   }
 }
+
+/** Marks it as in use now. One that is gone, or cannot be written, is left as it is. */
+export const touch = (path: string): Promise<void> => utimes(path, new Date(), new Date()).catch(() => undefined);
 
 /** Sorted. A folder that is not there has none. */
 export function namesIn(folder: string): string[] {

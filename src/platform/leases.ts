@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { rm, utimes } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { idsIn } from './artifacts.js';
 import { checkFormat } from './errors.js';
-import { namesIn, readJson, writeJson } from './files.js';
+import { namesIn, readJson, touch, writeJson } from './files.js';
 
 const FORMAT = 1;
 const RENEWAL_MS = 30_000;
@@ -30,7 +30,7 @@ export async function withLease<T>(
   const write = (named: unknown, since?: number): Promise<void> =>
     writeJson(file, { format: FORMAT, ids: idsIn(JSON.stringify(named)), since } satisfies Lease);
   await write([input], Date.now());
-  const renewal = setInterval(() => void utimes(file, new Date(), new Date()).catch(() => undefined), RENEWAL_MS);
+  const renewal = setInterval(() => void touch(file), RENEWAL_MS);
   try {
     const result = await work();
     await write([input, result]);

@@ -154,14 +154,11 @@ export function prune(home: string, options: PruneOptions): Promise<Pruned> {
     const started = Date.now();
     const { unused, total } = findUnused(home, options);
     // The versions go first, so that no rollback can choose one whose files are about to go.
-    const doomed = new Set(unused.map(({ id }) => id));
+    const unusedById = new Map(unused.map((own) => [own.id, own]));
+    const doomed = new Set(unusedById.keys());
     for (const lang of options.dryRun ? [] : builtLanguages(home)) {
       await changePointer(home, lang, (pointer) => {
-        for (const id of withSources(
-          new Map(unused.map((own) => [own.id, own])),
-          idsOfVersions(keptVersions(pointer, options.keep)),
-        ))
-          doomed.delete(id);
+        for (const id of withSources(unusedById, idsOfVersions(keptVersions(pointer, options.keep)))) doomed.delete(id);
         pointer.versions = pointer.versions.filter((own) => !idsOfVersions([own]).some((id) => doomed.has(id)));
       });
     }

@@ -4,9 +4,9 @@ import { type Artifact, findArtifact, type StepContext } from '../platform/artif
 import {
   addVersion,
   changePointer,
+  currentOf,
   isSamePair,
   type Pointer,
-  publishedOf,
   readCurrent,
   type Version,
 } from '../platform/current.js';
@@ -72,7 +72,7 @@ export function rule(context: StepContext, hearing: Hearing): Promise<Ruling | u
   const { lang, served, candidate, report, before, after, bounds, force, run } = hearing;
   const [ids, isNewModel] = [idsOf(candidate), candidate.model !== served?.model];
   return changePointer(context.home, lang, async (pointer): Promise<Ruling | undefined> => {
-    const current = publishedOf(pointer).at(-1);
+    const current = currentOf(pointer);
     // An earlier attempt at this step published it, and was killed before it could say so.
     if (current?.run === run && isSamePair(current, ids) && !isSamePair(idsOf(served), ids))
       return { status: 'published', reasons: current.reasons ?? [], before, after };
@@ -92,7 +92,7 @@ export function rule(context: StepContext, hearing: Hearing): Promise<Ruling | u
     // A refresh's gazetteer and its model are one version, so one rollback undoes both.
     if (status === 'published' && current?.run === run) Object.assign(current, change);
     else addVersion(pointer, { ...change, by: 'refresh', state: status, run });
-    await editVersion(context, publishedOf(pointer).at(-1));
+    await editVersion(context, currentOf(pointer));
     return { status, reasons, before, after };
   });
 }

@@ -4,6 +4,7 @@ import { type Artifact, findArtifact, type StepContext } from '../platform/artif
 import {
   addVersion,
   changePointer,
+  currentOf,
   idsOf,
   isSamePair,
   type Pointer,
@@ -33,7 +34,7 @@ function listed(home: string, pointer: Pointer, version: Version): Listed {
   return {
     version: gazetteer,
     model,
-    state: state !== 'published' ? state : version === publishedOf(pointer).at(-1) ? 'current' : 'earlier',
+    state: state !== 'published' ? state : version === currentOf(pointer) ? 'current' : 'earlier',
     time,
     by,
     entries: gazetteerOf(home, gazetteer)?.summary.entries ?? null,
@@ -45,6 +46,16 @@ function listed(home: string, pointer: Pointer, version: Version): Listed {
 export function listVersions(home: string, lang: string): Listed[] {
   const pointer = readPointer(home, lang);
   return pointer.versions.map((version) => listed(home, pointer, version));
+}
+
+/** The current version, and the newest if the guard holds it back. */
+export function standingOf(home: string, lang: string): Record<'current' | 'held', Listed | null> {
+  const pointer = readPointer(home, lang);
+  const [current, newest] = [currentOf(pointer), pointer.versions.at(-1)];
+  return {
+    current: current ? listed(home, pointer, current) : null,
+    held: newest?.state === 'held' ? listed(home, pointer, newest) : null,
+  };
 }
 
 function unknownVersion(home: string, lang: string, id: string, what = 'version'): InputError {
@@ -66,7 +77,7 @@ function isCalled(home: string, id: string, { gazetteer, model }: Version): bool
 
 /** Checks that the pointer's current version is whole, and gives it today's edits. */
 async function settle(context: StepContext, lang: string, pointer: Pointer): Promise<Listed> {
-  const current = publishedOf(pointer).at(-1)!;
+  const current = currentOf(pointer)!;
   const isWhole =
     (await editVersion(context, current)) && (!current.model || findArtifact(context.home, 'model', current.model));
   if (isWhole) return listed(context.home, pointer, current);
@@ -101,7 +112,7 @@ export function publishVersion(context: StepContext, lang: string, id: string): 
   return changePointer(context.home, lang, (pointer) => {
     const chosen = pointer.versions.findLast((own) => isCalled(context.home, id, own));
     if (!chosen) throw unknownVersion(context.home, lang, id);
-    if (!isSamePair(chosen, publishedOf(pointer).at(-1))) {
+    if (!isSamePair(chosen, currentOf(pointer))) {
       if (chosen.state === 'held') pointer.versions.splice(pointer.versions.indexOf(chosen), 1);
       addVersion(pointer, { ...idsOf(chosen), by: 'hand', state: 'published', reasons: chosen.reasons });
     }

@@ -41,7 +41,8 @@ export interface DevServerOptions {
   webPage: boolean;
 }
 
-async function claimPort(port: number): Promise<number> {
+/** Checks that a port is free, or with 0 finds one that is. */
+export async function claimPort(port: number): Promise<number> {
   const probe = createServer().listen(port, HOST);
   await once(probe, 'listening').catch(() => {
     const fix =

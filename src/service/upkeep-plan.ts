@@ -11,9 +11,9 @@ import type {
 import { requireGazetteer } from '../gazetteer/store.js';
 import { builtLanguages, readCurrent } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
-import { rememberedRequest } from '../refresh/remembered.js';
+import { rememberedRequest, type Sources } from '../refresh/remembered.js';
 import { checkLanguageOrTrack, isTrack } from '../text/languages.js';
-import { describeIndex } from '../wikidata/entity-index.js';
+import { describeIndex, type IndexAbout } from '../wikidata/entity-index.js';
 import { isNewerDump } from '../wikidata/import.js';
 import { dumpsIn, lastingFile } from './home-files.js';
 import { corpusPlan, parseRequest, planWithDump } from './plan.js';
@@ -38,12 +38,17 @@ const reportSchema: z.ZodType<ReportRequest> = z.strictObject({
 });
 
 /** The latest of the dumps that the home folder knows of, if the entity index has use for it. */
-function newDump(home: string, lang: string, { wikidata }: Settings): string | undefined {
-  const index = describeIndex(home);
+function newDump(
+  home: string,
+  lang: string,
+  { wikidata }: Settings,
+  index: IndexAbout | undefined,
+  earlier: Sources,
+): string | undefined {
   const isIndexed = (isTrack(lang) ? wikidata.languages : [lang]).every((own) => index?.languages.includes(own));
   const known = wikidata.dump
     ? [wikidata.dump]
-    : [...dumpsIn(home), rememberedRequest(home, lang).dump, isIndexed ? index?.dump?.file : undefined];
+    : [...dumpsIn(home), earlier.dump, isIndexed ? index?.dump?.file : undefined];
   const [latest] = known
     .flatMap((name) => {
       const stats = name && statSync(resolve(home, name), { throwIfNoEntry: false });
@@ -59,6 +64,7 @@ export function planRefresh(home: string, input: unknown): RefreshPlan {
   const [lang, settings] = [checkLanguageOrTrack(request.lang), readSettings(home)];
   settings.wikidata.cacheDays = Math.min(settings.wikidata.cacheDays, MOST_CACHE_DAYS);
   const [retrain, earlier] = [asked ?? settings.refresh.retrain, rememberedRequest(home, lang)];
+  const index = describeIndex(home);
   const files = {
     train: request.train ?? earlier.train,
     dev: request.dev ?? (request.train ? undefined : earlier.dev),
@@ -70,10 +76,10 @@ export function planRefresh(home: string, input: unknown): RefreshPlan {
       ...earlier,
       ...files,
       lang,
-      indexLanguages: describeIndex(home)?.languages,
+      indexLanguages: index?.languages,
       until: retrain ? undefined : 'gazetteer',
     },
-    given ?? newDump(home, lang, settings),
+    given ?? newDump(home, lang, settings, index, earlier),
   );
   const { dump, languages, contact, ...live } = settings.wikidata;
   const readsIndexAlone = !plan.dump && plan.gazetteers.some((own) => !own.live);

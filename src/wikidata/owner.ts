@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { mkdir, rm, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../platform/errors.js';
-import { blamePath, namesIn } from '../platform/files.js';
+import { blamePath, namesIn, touch } from '../platform/files.js';
 import { hostName } from '../platform/home.js';
 
 const RENEWAL_MS = 10_000;
@@ -21,10 +21,7 @@ export async function claimIndex(home: string): Promise<() => Promise<void>> {
   const own = join(folder, `${hostName()}@${randomUUID()}`);
   await mkdir(folder, { recursive: true }).catch((error: unknown) => Promise.reject(blamePath(folder, error)));
   await writeFile(own, '');
-  const renewal = setInterval(
-    () => void utimes(own, new Date(), new Date()).catch(() => undefined),
-    RENEWAL_MS,
-  ).unref();
+  const renewal = setInterval(() => void touch(own), RENEWAL_MS).unref();
   const release = (): Promise<void> => {
     clearInterval(renewal);
     return rm(own, { force: true });

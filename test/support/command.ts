@@ -1,18 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { expect, onTestFinished, vi } from 'vitest';
 import { packageFile } from '../../src/platform/home.js';
+import { claimPort } from '../../src/service/dev-server.js';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 240_000, interval: 50 });
 
-export async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
+export const freePort = () => claimPort(0);
 
 /** Starts a program, which is killed when the test ends. `output` grows as it runs. */
 export function start(program, args, { input = '', env = {} } = {}) {

@@ -11,6 +11,7 @@ import { type Lessons, readLessons } from '../../gazetteer/lessons.js';
 import { openSoundMatcher } from '../../gazetteer/sound/matcher.js';
 import type { Gazetteer, GazetteerSummary } from '../../gazetteer/store.js';
 import { type Artifact, artifactPath } from '../../platform/artifacts.js';
+import { getOrCreate } from '../../platform/collections.js';
 import { addition, type Fix, override } from './fixes.js';
 import type { Phrase } from './tallies.js';
 
@@ -105,19 +106,18 @@ export function explainMisses(
     if (typeof sources === 'string') return { cause: 'not listed', detail: sources, ids: [] };
     const found = sources.flatMap((source) => findIn(source, source.storyOf(phrase.key), phrase) ?? []);
     const nearest = found.sort((a, b) => CAUSES.indexOf(b.cause) - CAUSES.indexOf(a.cause))[0];
+    if (nearest) return nearest;
     const heard = sounds
       ?.match(tokens)
       .find(({ start, end, label }) => end - start === tokens.length && label === phrase.label);
-    if (!nearest && heard)
-      return { cause: 'no name in this language', detail: 'it sounds like its name in en', ids: heard.ids };
-    return nearest ?? { cause: 'not in Wikidata', detail: '', ids: [] };
+    if (heard) return { cause: 'no name in this language', detail: 'it sounds like its name in en', ids: heard.ids };
+    return { cause: 'not in Wikidata', detail: '', ids: [] };
   }
 
   /** A class can be given one label only, and the commonest miss gets it. */
   function isFirstFor({ file, line }: Fix, label: string): boolean {
     const type = file + line.slice(0, line.indexOf('label:'));
-    if (!overridden.has(type)) overridden.set(type, label);
-    return overridden.get(type) === label;
+    return getOrCreate(overridden, type, () => label) === label;
   }
 
   try {

@@ -4,7 +4,7 @@ import type { Sentence } from '../../corpus/sentence.js';
 import { applyEdits } from '../../gazetteer/apply-edits.js';
 import { type MappedClass, readMappedClasses } from '../../gazetteer/mapping-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../../gazetteer/store.js';
-import { type Artifact, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
+import { type Artifact, artifactPath, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { publishedOf, readPointer, type Version } from '../../platform/current.js';
 import { checkFormat } from '../../platform/errors.js';
 import { hashFile, hashValue, readJson, writeJson } from '../../platform/files.js';
@@ -81,20 +81,15 @@ export async function studyCoverage(context: StepContext, lang: string, file: st
   const shown = versionsOf(home, lang, current.id);
   const inputs = { study: current.id, file: await hashFile(file), shown };
   return produce(context, { kind: 'coverage', version: 1, inputs }, async (folder) => {
-    const [sentences, versions] = [await readTaggedCorpus(file), [] as VersionFigures[]];
-    for (const own of shown) {
-      onProgress({ task: `measuring the versions of ${lang}`, done: versions.length, total: shown.length });
-      versions.push({ ...own, ...(await figuresOf(findArtifact(home, 'gazetteer', own.version)!.path, sentences)) });
-    }
+    const sentences = await readTaggedCorpus(file);
     onProgress({ task: `explaining the misses in ${lang}` });
-    const study = await withGazetteer(current.path, (gazetteer): Study => {
+    const study = await withGazetteer(current.path, (gazetteer): Omit<Study, 'versions'> => {
       const { misses, falseHits, ...figures } = tallyMatches(gazetteer.match, gazetteer.counts, sentences);
       return {
         version: current.id,
         sentences: sentences.length,
         entries: gazetteer.entries,
         ...figures,
-        versions,
         misses: explainMisses(home, current, gazetteer, misses),
         falseHits: falseHits.map((own) => ({
           ...own,
@@ -103,7 +98,18 @@ export async function studyCoverage(context: StepContext, lang: string, file: st
         mapping: readMappedClasses(current.path),
       };
     });
-    await writeJson(join(folder, STUDY_FILE), { format: FORMAT, ...study });
+    const { misses, falseHits, mapping, ...head } = study;
+    const { entries, coverage, precision, labels } = head;
+    // A gazetteer may have been published more than once, and the current one is measured already.
+    const measured = new Map<string, Figures>([[current.id, { entries, coverage, precision, labels }]]);
+    const versions: VersionFigures[] = [];
+    for (const own of shown) {
+      onProgress({ task: `measuring the versions of ${lang}`, done: versions.length, total: shown.length });
+      if (!measured.has(own.version))
+        measured.set(own.version, await figuresOf(artifactPath(home, 'gazetteer', own.version), sentences));
+      versions.push({ ...own, ...measured.get(own.version)! });
+    }
+    await writeJson(join(folder, STUDY_FILE), { format: FORMAT, ...head, versions, misses, falseHits, mapping });
     return {};
   });
 }

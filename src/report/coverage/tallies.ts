@@ -2,7 +2,7 @@ import type { Sentence } from '../../corpus/sentence.js';
 import type { Span } from '../../corpus/tags.js';
 import { compareMatches } from '../../gazetteer/coverage.js';
 import type { How, Matcher } from '../../gazetteer/matcher.js';
-import { getOrCreate, mean, ratio, sortedRecord, sum } from '../../platform/collections.js';
+import { getOrCreate, mean, ratio, sortedRecord, sum, tally } from '../../platform/collections.js';
 import { keyOfTokens } from '../../text/normal-form.js';
 
 /** Words on either side of an example. */
@@ -76,7 +76,7 @@ export function tallyMatches(match: Matcher, entries: Record<string, number>, se
       countsOf(label).matches++;
       if (own.isRight) {
         countsOf(label).right++;
-        rights.set(id, (rights.get(id) ?? 0) + 1);
+        tally(rights, id);
         continue;
       }
       const [before, after] = [tokens.slice(Math.max(0, start - CONTEXT), start), tokens.slice(end, end + CONTEXT)];
@@ -95,11 +95,12 @@ export function tallyMatches(match: Matcher, entries: Record<string, number>, se
       precision: own.matches > 0 ? own.right / own.matches : null,
     },
   ]);
-  const figures = Object.values(sortedRecord(labels));
+  const sorted = sortedRecord(labels);
+  const figures = Object.values(sorted);
   return {
     coverage: mean(figures.flatMap(({ coverage }) => coverage ?? [])),
     precision: ratio(sum(figures.map(({ right }) => right)), sum(figures.map(({ matches }) => matches))),
-    labels: sortedRecord(labels),
+    labels: sorted,
     misses: [...misses.values()].sort((a, b) => b.count - a.count),
     falseHits: [...hits.values()].sort((a, b) => b.count - b.right - (a.count - a.right)),
   };
