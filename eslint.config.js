@@ -17,6 +17,10 @@ const LAYERS = [
   ['platform'],
 ];
 const TEMPORAL_LAYERS = ['cli', 'service', 'activities'];
+const WITHOUT_TENSORFLOW = [
+  'build|card|ensemble|folder|hub|open|outside-model|scoring|settings|trials',
+  'search/(checks|episode|feature-cache|more-vectors|settings|winners)',
+];
 
 function importRules(folder, row) {
   const barred = LAYERS.slice(0, row + 1)
@@ -33,7 +37,7 @@ function importRules(folder, row) {
     },
     { regex: '^@tensorflow/', allowTypeImports: true, message: 'TensorFlow is loaded by model/tensorflow.ts alone.' },
     folder !== 'model' && {
-      regex: '/model/(?!(build|card|ensemble|folder|hub|open|outside-model|scoring|settings|trials)\\.js$)',
+      regex: `/model/(?!(${WITHOUT_TENSORFLOW.join('|')})\\.js$)`,
       allowTypeImports: true,
       message: 'The other files of model/ may load TensorFlow.',
     },

@@ -1,11 +1,14 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { SEARCH_MEMORY_FIX } from '../src/model/search/settings.js';
 import { MEMORY_FIX } from '../src/model/settings.js';
 import { Failure } from '../src/platform/errors.js';
 import { packageFile } from '../src/platform/home.js';
 import type { OnProgress, Progress } from '../src/platform/progress.js';
 import { type Outcome, resultOf } from './outcome.js';
 import type { Order } from './step-process.js';
+
+const MEMORY_FIXES: Partial<Record<Order['step'], string>> = { trainModel: MEMORY_FIX, runEpisode: SEARCH_MEMORY_FIX };
 
 /** The process ended with no outcome. Another attempt resumes its work, and may finish it. */
 export class StepDied extends Failure {}
@@ -29,7 +32,7 @@ export async function forkStep(order: Order, onProgress: OnProgress, signal?: Ab
 
   if (!outcome) {
     const how = killedBy === 'SIGKILL' ? 'SIGKILL, as it does when memory runs out' : (killedBy ?? `exit code ${code}`);
-    const remedy = order.step === 'trainModel' ? `. If it ends so again, ${MEMORY_FIX}` : '';
+    const remedy = order.step in MEMORY_FIXES ? `. If it ends so again, ${MEMORY_FIXES[order.step]}` : '';
     throw new StepDied({
       cause: `the process of ${order.step} ended with ${how}`,
       fix: `run the same command to go on from here${remedy}`,

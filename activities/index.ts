@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { endLeases } from '../src/platform/leases.js';
 import type { BuildPlan } from '../workflows/contract.js';
+import type { SearchPlan } from '../workflows/search-contract.js';
 import type { RefreshPlan, ReportPlan } from '../workflows/upkeep-contract.js';
 import { toTemporal } from './failures.js';
 import { rootRun, runStep } from './run-step.js';
@@ -11,6 +12,7 @@ export interface Planners {
   planBuild(home: string, request: unknown): BuildPlan;
   planRefresh(home: string, request: unknown): RefreshPlan;
   planReport(home: string, request: unknown): ReportPlan;
+  planSearch(home: string, request: unknown): SearchPlan;
 }
 
 type StepActivities = {
@@ -39,6 +41,7 @@ export function createActivities(home: string, planners: Planners, log: Logger):
     planBuild: planning(planners.planBuild),
     planRefresh: planning(planners.planRefresh),
     planReport: planning(planners.planReport),
+    planSearch: planning(planners.planSearch),
     endRun: () => endLeases(home, rootRun()),
     prepareCorpus: activity('prepareCorpus'),
     importDump: activity('importDump'),
@@ -55,6 +58,11 @@ export function createActivities(home: string, planners: Planners, log: Logger):
     trainModel: activity('trainModel'),
     buildEnsemble: activity('buildEnsemble'),
     scoreModel: activity('scoreModel'),
+    checkCandidates: activity('checkCandidates'),
+    enterCandidate: activity('enterCandidate'),
+    runEpisode: activity('runEpisode'),
+    joinWinners: activity('joinWinners'),
+    finishSearch: activity('finishSearch'),
     publishResult: activity('publishResult'),
     readServed: activity('readServed'),
     scorePair: activity('scorePair'),

@@ -9,6 +9,7 @@ import { buildReport } from '../src/report/report.js';
 import type { Import } from '../src/wikidata/import.js';
 import type { BuiltGazetteer } from '../workflows/build-gazetteer.js';
 import type { BuildRequest, BuildResult } from '../workflows/contract.js';
+import { searchOutcome } from './search.js';
 
 interface Made {
   index: Import | undefined;
@@ -52,7 +53,7 @@ export async function publishResult(
   { index, built, findings, request }: Made,
 ): Promise<BuildResult> {
   const whole = withWarnings(findings, built);
-  const { files, gazetteer, coverage, data, model, scores, live, warnings } = whole;
+  const { files, gazetteer, coverage, data, model, search, scores, live, warnings } = whole;
   const isTrack = gazetteer.summary.members !== undefined;
   const report = await buildReport(context, whole);
   await changePointer(context.home, gazetteer.summary.lang, (pointer) => {
@@ -82,6 +83,7 @@ export async function publishResult(
     model: model?.path ?? null,
     training: model?.summary.training ?? null,
     ensemble: ensemble ? { methods: ensemble.methods, fittedOn: ensemble.fittedOn } : null,
+    search: search ? searchOutcome(search) : null,
     sources: model?.summary.sources ?? null,
     scores: scores?.summary[0]!.scores ?? null,
     lookUp: scores?.summary[0]!.lookUp ?? null,

@@ -7,9 +7,13 @@ import { buildCoverage } from '../src/gazetteer/coverage.js';
 import { diffGazetteers } from '../src/gazetteer/diff.js';
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
 import { uniteGazetteers } from '../src/gazetteer/union.js';
-import { buildModel, type ModelRequest, type ModelSummary } from '../src/model/build.js';
+import { buildModel, type ModelRequest } from '../src/model/build.js';
 import { buildEnsemble } from '../src/model/ensemble.js';
 import { scoreModel, scorePair } from '../src/model/scoring.js';
+import { checkCandidates } from '../src/model/search/checks.js';
+import { runEpisode } from '../src/model/search/episode.js';
+import { enterCandidate } from '../src/model/search/feature-cache.js';
+import { joinWinners } from '../src/model/search/winners.js';
 import type { Artifact, StepContext } from '../src/platform/artifacts.js';
 import { readServed, rule } from '../src/refresh/ruling.js';
 import { writeCoverageReport } from '../src/report/coverage/report.js';
@@ -21,6 +25,7 @@ import { prepareCorpus } from './corpus.js';
 import { crawlWikidata } from './crawl.js';
 import { finishRefresh, reportModel } from './refresh.js';
 import { publishResult } from './result.js';
+import { finishSearch } from './search.js';
 import { studyLanguage } from './study.js';
 
 type Gazetteer = Artifact<GazetteerSummary>;
@@ -60,8 +65,18 @@ export const steps = {
 
   scoreModel: (
     context: StepContext,
-    { model, train, files }: { model: Artifact<ModelSummary>; train: string; files: string[] },
+    { model, train, files }: { model: Artifact<unknown>; train: string; files: string[] },
   ) => scoreModel(context, model, train, files),
+
+  checkCandidates,
+
+  enterCandidate,
+
+  runEpisode,
+
+  joinWinners,
+
+  finishSearch,
 
   publishResult,
 

@@ -78,7 +78,8 @@ describe('the commands', async () => {
     expect(joined.scores.macro).toEqual(trained.scores.macro);
 
     const { match } = new Gazetteer(gazetteer.path);
-    const tagWith = async (room) => (await Tagger.load(both, match, room)).tagTokens(dev.map(({ tokens }) => tokens));
+    const tagWith = async (room) =>
+      (await Tagger.load(both, match, { room })).tagTokens(dev.map(({ tokens }) => tokens));
     expect(await tagWith(0)).toEqual(await tagWith(Infinity));
 
     const card = join(plain, 'wikigain.json');

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
@@ -60,6 +60,8 @@ test('/match answers every request, from one whole version, while gazetteers are
   writeFileSync(join(home, 'edits/en.yaml'), 'add: [');
   expect(await post('/match', { text })).toMatchObject({ status: 200, matches: [{ text: 'Name Three' }] });
   expect(await get('/metrics')).toContain('wikigain_version_unreadable{lang="en"} 1');
+  rmSync(join(home, 'edits/en.yaml'));
+  expect(await get('/metrics')).toContain('wikigain_version_unreadable{lang="en"} 0');
   writeFileSync(join(home, 'edits/en.yaml'), 'block: [{name: Name Three}]');
   expect(await post('/match', { text })).toMatchObject({ status: 200, matches: [] });
 });

@@ -11,10 +11,12 @@ import type { Scoring } from '../src/model/scoring.js';
 import type { Method, PresetName, TrainingSettings } from '../src/model/settings.js';
 import type { LiveSummary } from '../src/wikidata/live/summary.js';
 import type { LiveSettings } from '../src/wikidata/settings.js';
+import type { SearchOrder, SearchOutcome } from './search-contract.js';
 
 export const QUEUES = { wikidata: 'wikidata', cpu: 'cpu', gpu: 'gpu' } as const;
 export type Queue = keyof typeof QUEUES;
 export const [BUILD_LANG, REFRESH_GAZETTEER, COVERAGE_REPORT] = ['build-lang', 'refresh-gazetteer', 'coverage-report'];
+export const EMBEDDING_SEARCH = 'embedding-search';
 export const [BUILD_GAZETTEER, BUILD_DATA, TRAIN_MEMBER] = ['build-gazetteer', 'build-data', 'train-member'];
 export const FOLLOW_CHANGES = 'follow-changes';
 /** The workflows that only others start. */
@@ -72,6 +74,8 @@ export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' |
   training: TrainingSettings;
   /** Set if the build ends with several models. `training` is then only for the tagger that mines query logs. */
   ensemble?: EnsemblePlan;
+  /** Set if the best of an embedding search are to vote beside the GAIN models. */
+  search?: SearchOrder | undefined;
   seed: number;
 }
 
@@ -95,6 +99,7 @@ export interface BuildResult {
   /** For an ensemble, that of its first member. */
   training: TrainingRecord | null;
   ensemble: Pick<EnsembleCard, 'methods' | 'fittedOn'> | null;
+  search: SearchOutcome | null;
   /** Of the model's training data. */
   sources: DataSource[] | null;
   scores: Scores | null;

@@ -7,8 +7,9 @@ import type { buildData } from './build-data.js';
 import type { buildGazetteer, BuiltGazetteer } from './build-gazetteer.js';
 import { childId } from './children.js';
 import { BUILD_DATA, BUILD_GAZETTEER, type BuildPlan } from './contract.js';
+import { checkSearch, searchEmbeddings } from './embedding-search.js';
 import { cpu, gpu, wikidata } from './queues.js';
-import { trainEnsemble } from './train-ensemble.js';
+import { joinModels, trainEnsemble } from './train-ensemble.js';
 
 export interface Made {
   built: BuiltGazetteer[];
@@ -38,7 +39,7 @@ export async function makeGazetteer(plan: BuildPlan, { train, dev, warnings }: C
   return { built, findings: { files, warnings, gazetteer, coverage } };
 }
 
-/** More data, a model and its scores, as far as the plan goes. */
+/** More data, a model, the embedding search and the scores, as far as the plan goes. */
 export async function makeModel(
   plan: BuildPlan,
   { train, labels }: Corpus,
@@ -46,14 +47,18 @@ export async function makeModel(
 ): Promise<Findings> {
   if (!train || plan.until === 'gazetteer') return findings;
   const { files, gazetteer } = findings;
+  const setting = { lang: plan.lang, train, files, gazetteer, seed: plan.seed };
+  const warnings = [...findings.warnings, ...(plan.search ? await checkSearch(plan.search, setting) : [])];
   const extracts = Object.fromEntries(built.map(({ extract }, place) => [plan.gazetteers[place]!.lang, extract]));
   const args = { plan, train, labels, reserved: files, gazetteer, extracts };
   const data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
   if (plan.until === 'augment') return { ...findings, data };
 
   const order = { data: { path: data.path }, gazetteer, seed: plan.seed };
-  const model = await (plan.ensemble
+  const gain = await (plan.ensemble
     ? trainEnsemble(plan.ensemble, order)
     : gpu.trainModel({ ...order, settings: plan.training }));
-  return { ...findings, data, model, scores: await gpu.scoreModel({ model, train, files }) };
+  const search = plan.search && (await searchEmbeddings(plan.search, { ...setting, data: order.data }));
+  const model = search ? await joinModels([gain, search.model]) : gain;
+  return { ...findings, warnings, data, model, search, scores: await gpu.scoreModel({ model, train, files }) };
 }

@@ -5,12 +5,19 @@ import { childId } from './children.js';
 import { type EnsemblePlan, QUEUES, TRAIN_MEMBER } from './contract.js';
 import { cpu, gpu } from './queues.js';
 
+type Trained = Pick<Artifact<unknown>, 'id' | 'path' | 'seconds'>;
 type MemberOrder = Omit<ModelRequest, 'train'> & { data: { path: string } };
 
 /** One fold of one method. */
-export async function trainMember(order: MemberOrder): Promise<{ id: string; path: string; seconds: number }> {
+export async function trainMember(order: MemberOrder): Promise<Trained> {
   const { id, path, seconds } = await gpu.trainModel(order);
   return { id, path, seconds };
+}
+
+/** The ensemble's time includes its members'. */
+export async function joinModels(trained: readonly Trained[]): Promise<Artifact<ModelSummary>> {
+  const ensemble = await cpu.buildEnsemble(trained);
+  return { ...ensemble, seconds: trained.reduce((total, { seconds }) => total + seconds, ensemble.seconds) };
 }
 
 /** All members start at once, and the workers of the `gpu` queue take as many as they have room for. */
@@ -27,7 +34,5 @@ export async function trainEnsemble(
       }),
     ),
   );
-  const trained = await Promise.all(members);
-  const ensemble = await cpu.buildEnsemble(trained);
-  return { ...ensemble, seconds: trained.reduce((total, { seconds }) => total + seconds, ensemble.seconds) };
+  return joinModels(await Promise.all(members));
 }

@@ -14,11 +14,12 @@ import { readEncoderConfig } from '../../dist/src/model/encoder-config.js';
 import { WeightsFile } from '../../dist/src/model/encoder-weights.js';
 import { wordFeatures } from '../../dist/src/model/features.js';
 import { gazetteerFor } from '../../dist/src/model/open.js';
-import { groupByLength } from '../../dist/src/model/prediction.js';
+import { groupByLength } from '../../dist/src/model/windows.js';
 import { Schedule } from '../../dist/src/model/schedule.js';
 import { SENTENCES_AT_ONCE } from '../../dist/src/model/scoring.js';
 import { loadTokenizer } from '../../dist/src/model/sub-words.js';
-import { initialParameters, pathOf, takeStep } from '../../dist/src/model/trainer.js';
+import { initialParameters, takeStep } from '../../dist/src/model/trainer.js';
+import { pathOf } from '../../dist/src/model/decoding.js';
 import { chunks, mean, range, sum } from '../../dist/src/platform/collections.js';
 import { spell } from '../../dist/src/text/tokens.js';
 

@@ -8,7 +8,7 @@ import { languageOption, wholeNumber } from './invocation.js';
 /** A worker has another working directory, so paths are made whole here. */
 export const wholePath = (path: string): string => resolve(path);
 
-export function withTrainingOptions(command: Command, language = languageOption()): Command {
+export function withCorpusOptions(command: Command, language = languageOption()): Command {
   return command
     .addOption(language)
     .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)', wholePath)
@@ -18,6 +18,11 @@ export function withTrainingOptions(command: Command, language = languageOption(
       wholePath,
     )
     .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))
+    .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0));
+}
+
+export function withTrainingOptions(command: Command, language?: Option): Command {
+  return withCorpusOptions(command, language)
     .addOption(new Option('--strategy <name>', 'how the gazetteer is used (default: gain)').choices(STRATEGIES))
     .addOption(new Option('--head <name>', 'the classifier (default: crf)').choices(HEADS))
     .addOption(new Option('--fusion <name>', 'how encoder and gazetteer are joined (default: concat)').choices(FUSIONS))
@@ -28,8 +33,7 @@ export function withTrainingOptions(command: Command, language = languageOption(
       '--epochs <number>',
       "passes over the data, in place of the preset's epochs and cap on steps",
       wholeNumber(1),
-    )
-    .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0));
+    );
 }
 
 export function withFolds(command: Command): Command {

@@ -13,6 +13,7 @@ import { addModelCommands } from './model-commands.js';
 import { createProgram } from './program.js';
 import { addReportCommand } from './report-command.js';
 import { addScheduleCommands } from './schedule-commands.js';
+import { addSearchCommand } from './search-command.js';
 import { addServiceCommands } from './service-commands.js';
 import { addTagCommand } from './tag-command.js';
 import { addWikidataCommands } from './wikidata-commands.js';
@@ -31,6 +32,7 @@ export function createWikigain(): Command {
     addGazetteerCommands,
     addAugmentCommands,
     addModelCommands,
+    addSearchCommand,
     addTagCommand,
     addExperimentCommands,
     addCorpusCommands,

@@ -33,6 +33,7 @@ const EXAMPLES: Record<string, string> = {
   'augment mix': '--lang bn --out mixed.conll',
   train: '--lang en --train en_train.conll --head span --out model',
   ensemble: 'model-a model-b --dev en_dev.conll --out both',
+  'embedding-search': '--lang en --train en_train.conll --episodes 20 --out searched',
   tag: '--lang en sentences.txt',
   'experiment methods': '--lang en --epochs 2',
   'experiment coverage-trial': '--lang en --epochs 2',

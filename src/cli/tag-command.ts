@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { readCard } from '../model/card.js';
 import { currentModel, gazetteerFor, withTagger } from '../model/open.js';
+import { packMoreVectors } from '../model/search/more-vectors.js';
 import type { Tagger } from '../model/tagger.js';
 import { InputError } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
@@ -17,6 +18,7 @@ interface TagOptions {
   gazetteer?: string;
   format: 'text' | 'conll';
   processes?: number;
+  vectors?: string[];
 }
 
 function modelOf(home: string, { model, lang }: TagOptions): ReturnType<typeof currentModel> {
@@ -38,6 +40,7 @@ async function tag(file: string, options: TagOptions, command: Command): Promise
   if (gazetteer === undefined && reads !== trainedWith)
     warn([`the model was trained with gazetteer ${trainedWith}, which is not here, and reads ${reads}`]);
   if (file !== STANDARD_INPUT) requireFile(file);
+  const moreVectors = await packMoreVectors(invocation, folder, options.vectors ?? []);
   const { gpu } = useDevice(invocation);
   const [{ home, json }, parts] = [invocation, partsOf(file, options.format)];
   const count = options.processes ?? (gpu || file === STANDARD_INPUT ? 1 : processesFor(file, folder));
@@ -45,10 +48,10 @@ async function tag(file: string, options: TagOptions, command: Command): Promise
     const tagAll = async (tagger: Tagger): Promise<void> => {
       for await (const part of parts) await write(await tagPart(tagger, part, json));
     };
-    return withTagger(invocation, folder, tagAll, gazetteer);
+    return withTagger(invocation, folder, tagAll, gazetteer, moreVectors);
   }
   await ensureTensorflowRuntime(invocation.onProgress);
-  const pool = await TaggingPool.open({ home, folder, gazetteer, json }, count);
+  const pool = await TaggingPool.open({ home, folder, gazetteer, moreVectors, json }, count);
   try {
     for await (const output of pool.tag(parts)) await write(output);
   } finally {
@@ -76,6 +79,11 @@ export function addTagCommand(program: Command): void {
       '--processes <number>',
       'how many tag side by side (default: for a large file on a CPU, one a core)',
       wholeNumber(1, 64),
+    )
+    .option(
+      '--vectors <[name=]file>',
+      "the input's per-token vectors, for a searched model that reads such; once for each candidate",
+      (given, all: string[] = []) => [...all, given],
     )
     .action(tag);
 }

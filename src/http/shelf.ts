@@ -67,6 +67,8 @@ export class Shelf {
   private latest(lang: string): Published | undefined {
     const stamp = `${stampOf(pointerFile(this.home, lang))} ${stampOf(editsFile(this.home, lang))}`;
     const [old, failed] = [this.open.get(lang), this.failures.get(lang)];
+    // What would not open may have been taken back.
+    if (old?.stamp === stamp) this.failures.delete(lang);
     if (old?.stamp === stamp || (failed?.stamp === stamp && Date.now() - failed.time < RETRY_MS)) return old;
     try {
       const fresh = this.load(lang, stamp);

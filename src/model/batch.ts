@@ -2,18 +2,15 @@ import { sum } from '../platform/collections.js';
 import type { EncoderConfig } from './encoder-config.js';
 import type { EncoderInput } from './encoder.js';
 import type { SubWordTokenizer } from './sub-words.js';
-import { type Window, windowsOf } from './windows.js';
+import { type Stretch, windowsOf } from './windows.js';
 
 /** Models record this; raise it with any change to what the network is shown. */
 export const FEATURE_VERSION = 2;
 
-/** One window of one sentence: what the network reads at a time. */
-export interface Passage extends Window {
-  sentence: number;
+/** One window of one sentence: what the network reads at a time. Its length counts the opening and closing sub-words. */
+export interface Passage extends Stretch {
   /** The sub-word ids of each word in the window. */
   words: number[][];
-  /** Sub-words, with the opening and closing ones. */
-  length: number;
 }
 
 /** Its wanted places are the words' first sub-words. */

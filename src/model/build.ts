@@ -26,20 +26,22 @@ export interface ModelRequest {
 }
 
 export interface ModelSummary extends Pick<ModelCard, 'sources' | 'settings' | 'training'> {
-  /** `trainings` is by method and then by fold. */
+  /** `trainings` is by method and then by fold. A searched model has none. */
   ensemble?: Pick<EnsembleCard, 'methods' | 'fittedOn'> & { trainings: TrainingRecord[][] };
 }
 
+export function checkLabels(labels: readonly string[], gazetteer: Artifact<GazetteerSummary>, corpus: string): void {
+  const listed = Object.keys(gazetteer.summary.labels);
+  if (labels.some((label) => listed.includes(label))) return;
+  throw new InputError({
+    file: corpus,
+    cause: `the corpus's labels (${labels.join(', ')}) are not the gazetteer's (${listed.join(', ')})`,
+    fix: 'build the gazetteer from this corpus, or name its lists after these labels',
+  });
+}
+
 function checkFit(sentences: readonly TaggedSentence[], { train: file, gazetteer, fold }: ModelRequest): void {
-  const [labels, listed] = [labelsOf(sentences), Object.keys(gazetteer?.summary.labels ?? {})];
-  if (gazetteer && !labels.some((label) => listed.includes(label))) {
-    const cause = `the corpus's labels (${labels.join(', ')}) are not the gazetteer's (${listed.join(', ')})`;
-    throw new InputError({
-      file,
-      cause,
-      fix: 'build the gazetteer from this corpus, or name its lists after these labels',
-    });
-  }
+  if (gazetteer) checkLabels(labelsOf(sentences), gazetteer, file);
   const distinct = new Set(originalsOf(sentences).map(({ tokens }) => keyOfTokens(tokens))).size;
   if (fold && fold.count > distinct)
     throw new InputError({
@@ -50,11 +52,11 @@ function checkFit(sentences: readonly TaggedSentence[], { train: file, gazetteer
 }
 
 /** TensorFlow throws plain errors, on either device. */
-function explainMemory(error: unknown): never {
+export function explainMemory(error: unknown, fix = MEMORY_FIX): never {
   if (!/\bOOM\b|RESOURCE_EXHAUSTED|out of memory|allocation failed/i.test(messageOf(error))) throw error;
   throw new Failure({
     cause: `memory ran out in training (${messageOf(error).trim().split('\n').at(-1)})`,
-    fix: MEMORY_FIX,
+    fix,
   });
 }
 

@@ -9,10 +9,14 @@ import type { TextStyle } from '../text/tokens.js';
 import { FEATURE_VERSION } from './batch.js';
 import { type Calibration, UNCALIBRATED } from './calibration.js';
 import type { Stage } from './schedule.js';
-import { IMPLIED_SETTINGS, type TrainingSettings } from './settings.js';
+import type { Embedding } from './search/embedding.js';
+import type { SearchSettings } from './search/settings.js';
+import { type Head, IMPLIED_SETTINGS, type TrainingSettings } from './settings.js';
 
 export const CARD_FILE = 'wikigain.json';
-const FORMAT = 2;
+const FORMAT = 3;
+/** Only a searched model needs the latest, so earlier releases still open the others. */
+const GAIN_FORMAT = 2;
 
 export interface Evaluation {
   /** Within the second stage. */
@@ -63,6 +67,14 @@ export interface ModelCard extends Common {
   training: TrainingRecord;
 }
 
+/** A BiLSTM-CRF over the concatenation that an episode of the embedding search tried. */
+export interface SearchedCard extends Common, Pick<ModelCard, 'features' | 'seed' | 'calibration'> {
+  embeddings: Embedding[];
+  settings: SearchSettings;
+  /** From 1, with its macro-F1 on the held-out part of the training set. */
+  episode: { number: number; f1: number };
+}
+
 /** Models of one design, which speak with one voice. */
 export interface Voter {
   name: string;
@@ -79,12 +91,16 @@ export interface EnsembleCard extends Common {
   fittedOn: number;
 }
 
-export type Card = ModelCard | EnsembleCard;
+export type Card = ModelCard | SearchedCard | EnsembleCard;
 
 export const isEnsemble = (card: Card): card is EnsembleCard => 'methods' in card;
+export const isSearched = (card: Card): card is SearchedCard => 'embeddings' in card;
+
+export const headOf = (card: ModelCard | SearchedCard): Head => (isSearched(card) ? 'crf' : card.settings.head);
 
 export function writeCard(folder: string, card: Card): Promise<void> {
-  return writeJson(join(folder, CARD_FILE), { format: FORMAT, normalForm: NORMAL_FORM_VERSION, ...card });
+  const format = isSearched(card) ? FORMAT : GAIN_FORMAT;
+  return writeJson(join(folder, CARD_FILE), { format, normalForm: NORMAL_FORM_VERSION, ...card });
 }
 
 export function readCard(folder: string): Card {
@@ -95,18 +111,18 @@ export function readCard(folder: string): Card {
   }
   const { format, normalForm, ...stored } = readJson<Record<'format' | 'normalForm', unknown>>(file);
   const card = stored as Card;
-  if (format !== 1) checkFormat(file, 'the model', format, FORMAT);
+  if (format !== 1 && format !== GAIN_FORMAT) checkFormat(file, 'the model', format, FORMAT);
   checkFormat(file, "the names' normal form", normalForm, NORMAL_FORM_VERSION);
   if (isEnsemble(card)) return card;
   if (card.features !== 1) checkFormat(file, "the model's input", card.features, FEATURE_VERSION);
-  return format === 1
+  return format === 1 && !isSearched(card)
     ? { ...card, calibration: UNCALIBRATED, settings: { ...IMPLIED_SETTINGS, ...card.settings } }
     : card;
 }
 
-export interface Member {
+export interface Member<Own = ModelCard | SearchedCard> {
   folder: string;
-  card: ModelCard;
+  card: Own;
 }
 
 /** The single models in a folder, by method. */
@@ -114,4 +130,14 @@ export function membersOf(folder: string): Member[][] {
   const card = readCard(folder);
   if (!isEnsemble(card)) return [[{ folder, card }]];
   return card.methods.map(({ members }) => members.flatMap((name) => membersOf(join(folder, name)).flat()));
+}
+
+/** The distinct candidates that the searched models in a folder read. */
+export function embeddingsIn(folder: string): (Embedding & { member: string })[] {
+  const all = membersOf(folder)
+    .flat()
+    .flatMap(({ folder: member, card }) =>
+      isSearched(card) ? card.embeddings.map((own) => ({ ...own, member })) : [],
+    );
+  return [...new Map(all.map((own) => [own.id, own])).values()];
 }

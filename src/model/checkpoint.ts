@@ -2,26 +2,16 @@ import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { checkFormat } from '../platform/errors.js';
-import type { Evaluation } from './card.js';
 import type { Parameters } from './parameters.js';
 import { Safetensors, writeSafetensors } from './safetensors.js';
-import type { Stage } from './schedule.js';
 
 const FORMAT = '2';
 const LEAST_INTERVAL_MS = 45_000;
 /** Saving may take one part in this many of the time. */
 const COST_RATIO = 30;
 
-/** How far training has come. */
-export interface Position {
-  done: number;
-  seconds: number;
-  losses: Record<Stage, number[]>;
-  evaluations: Evaluation[];
-}
-
-/** Keeps the latest state, from which training resumes, and the best weights, with which it ends. */
-export class Checkpoints {
+/** Keeps the latest state, from which training resumes, and the best weights, with which it ends. `Position` is how far it has come. */
+export class Checkpoints<Position> {
   private due = performance.now() + LEAST_INTERVAL_MS;
 
   constructor(
@@ -29,11 +19,10 @@ export class Checkpoints {
     private readonly parameters: Parameters,
   ) {}
 
-  async resume(): Promise<Position> {
+  async resume(start: Position): Promise<Position> {
     // A process that was killed as it saved leaves a large file behind.
     for (const name of await readdir(this.folder)) if (name.endsWith('.partial')) await rm(join(this.folder, name));
-    if (!existsSync(this.fileOf('latest')))
-      return { done: 0, seconds: 0, losses: { adaptation: [], integration: [] }, evaluations: [] };
+    if (!existsSync(this.fileOf('latest'))) return start;
     return JSON.parse(this.load('latest', this.parameters.state).position!) as Position;
   }
 

@@ -50,7 +50,8 @@ export interface Course {
   toBatch(passages: readonly Passage[]): Batch;
 }
 
-function partsOf({ sentences, fold }: Material): Parts<TaggedSentence> {
+/** What a model learns from, and what it is judged on. */
+export function partsOf({ sentences, fold }: Pick<Material, 'sentences' | 'fold'>): Parts<TaggedSentence> {
   const few = Math.min(MOST_JUDGED, Math.ceil(HELD_OUT_SHARE * originalsOf(sentences).length));
   const { rest, heldOut } = fold ? holdOutFold(sentences, fold, SPLIT_SEED) : holdOut(sentences, few, SPLIT_SEED);
   // By hash, so that the first of them are a fair sample of a file that is sorted by language or domain.

@@ -1,3 +1,4 @@
+import { spansOf, tagsOf } from '../corpus/tags.js';
 import { memoized, range } from '../platform/collections.js';
 import type { Head } from './settings.js';
 
@@ -11,6 +12,11 @@ export function mayFollow(before: number, tag: number): boolean {
   return !isInside(tag) || before === tag || before === tag - 1;
 }
 
+/** Read by spans, so that any scheme becomes BIO, and a window that opens inside a mention opens with B-. */
+export function pathOf(written: readonly string[], tags: readonly string[]): number[] {
+  return tagsOf(spansOf(written), written.length).map((tag) => tags.indexOf(tag));
+}
+
 /** A score for each word and each output of a head. */
 export type Logits = readonly ArrayLike<number>[];
 
@@ -19,6 +25,12 @@ export interface Chain {
   start: number[];
   end: number[];
   transitions: number[][];
+}
+
+/** A model's logits for each sentence, with its chain if it is a CRF. */
+export interface Output {
+  logits: Logits[];
+  chain?: Chain;
 }
 
 const flatChain = memoized((tags: number): Chain => {

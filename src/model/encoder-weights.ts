@@ -55,14 +55,11 @@ function plainName(stored: string): string {
 }
 
 /** The weights in an encoder's or a model's folder, under the names that transformers gives a bare encoder. */
-export class WeightsFile {
+class NamedWeights {
   private readonly files: TensorFile[] = [];
   private readonly homes = new Map<string, [file: TensorFile, storedName: string]>();
 
-  constructor(
-    private readonly folder: string,
-    private readonly config: EncoderConfig,
-  ) {
+  constructor(private readonly folder: string) {
     try {
       for (const path of weightFiles(folder)) {
         const file = path.endsWith('.bin') ? openTorchFile(path) : new Safetensors(path);
@@ -73,10 +70,6 @@ export class WeightsFile {
       this.close();
       throw error;
     }
-  }
-
-  encoder(): Map<string, StoredTensor> {
-    return this.tensors(encoderShapes(this.config));
   }
 
   tensors(shapes: Shapes): Map<string, StoredTensor> {
@@ -93,20 +86,48 @@ export class WeightsFile {
     );
   }
 
+  close(): void {
+    for (const file of this.files) file.close();
+  }
+
+  protected homeOf(name: string): [file: TensorFile, storedName: string] {
+    const home = this.homes.get(name);
+    if (home) return home;
+    const cause = `there is no tensor ${name} in its weights`;
+    throw new InputError({ file: this.folder, cause, fix: 'keep the files of one model together' });
+  }
+}
+
+/** Those of an encoder, and of whatever stands on it. */
+export class WeightsFile extends NamedWeights {
+  constructor(
+    folder: string,
+    private readonly config: EncoderConfig,
+  ) {
+    super(folder);
+  }
+
+  encoder(): Map<string, StoredTensor> {
+    return this.tensors(encoderShapes(this.config));
+  }
+
   /** The embedding table is most of a multilingual encoder, and a corpus uses a small part of it. */
   wordEmbeddings(ids: readonly number[]): StoredTensor {
     const [file, stored] = this.homeOf(WORD_EMBEDDINGS);
     return { shape: [ids.length, this.config.width], values: () => file.readRows(stored, ids) };
   }
+}
 
-  close(): void {
-    for (const file of this.files) file.close();
-  }
-
-  private homeOf(name: string): [file: TensorFile, storedName: string] {
-    const home = this.homes.get(name);
-    if (home) return home;
-    const cause = `there is no tensor ${name} in its weights`;
-    throw new InputError({ file: this.folder, cause, fix: 'keep the files of one model together' });
+/** Lends `use` these weights of a folder. */
+export async function withWeights<T>(
+  folder: string,
+  shapes: Shapes,
+  use: (stored: Map<string, StoredTensor>) => T | Promise<T>,
+): Promise<T> {
+  const weights = new NamedWeights(folder);
+  try {
+    return await use(weights.tensors(shapes));
+  } finally {
+    weights.close();
   }
 }

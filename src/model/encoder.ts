@@ -2,7 +2,7 @@ import { offsetsOf, range } from '../platform/collections.js';
 import { attend, Padding } from './attention.js';
 import type { EncoderConfig } from './encoder-config.js';
 import { WORD_EMBEDDINGS } from './encoder-weights.js';
-import { type Dropout, gelu, layerNorm, linear, takeRows, type Weights } from './layers.js';
+import { type Dropout, gelu, layerNorm, linear, noDropout, takeRows, type Weights } from './layers.js';
 import { type Tensor, tf } from './tensorflow.js';
 
 /** Sentences end to end, with no padding. */
@@ -14,21 +14,22 @@ export interface EncoderInput {
   wanted: number[][];
 }
 
-/** BERT, RoBERTa and XLM-R, which differ only in where positions start. Gives a row for each wanted place. */
-export function encode(
-  { rows, lengths, wanted }: EncoderInput,
-  config: EncoderConfig,
-  weights: Weights,
-  dropout: Dropout,
-): Tensor {
+interface Stack {
+  embedded: Tensor;
+  /** A layer's outputs for the rows of `asking`, which attend to all of `input`. */
+  layer(index: number, input: Tensor, asking?: Tensor, own?: Padding): Tensor;
+}
+
+/** BERT, RoBERTa and XLM-R, which differ only in where positions start. */
+function stackOf({ rows, lengths }: EncoderInput, config: EncoderConfig, weights: Weights, dropout: Dropout): Stack {
   const { heads, epsilon } = config;
   const all = new Padding(lengths, heads);
   const mask = all.mask();
   const addBack = (x: Tensor, change: Tensor, name: string): Tensor =>
     layerNorm(tf.add(x, dropout(linear(change, weights, `${name}.dense`))), weights, name, epsilon);
 
-  /** The layer's outputs for the rows of `asking`, which attend to all of `input`. */
-  const layer = (name: string, input: Tensor, asking: Tensor, own: Padding): Tensor => {
+  const layer: Stack['layer'] = (index, input, asking = input, own = all) => {
+    const name = `encoder.layer.${index}`;
     const project = (x: Tensor, part: string): Tensor => linear(x, weights, `${name}.attention.self.${part}`);
     const mixed = attend(
       [own.pad(project(asking, 'query')), all.pad(project(input, 'key')), all.pad(project(input, 'value'))],
@@ -45,12 +46,24 @@ export function encode(
     takeRows(weights('embeddings.position_embeddings.weight'), positions),
     takeRows(weights('embeddings.token_type_embeddings.weight'), new Int32Array(rows.length)),
   ]);
-  let hidden = dropout(layerNorm(embedded, weights, 'embeddings', epsilon));
-  for (const index of range(config.layers - 1))
-    hidden = tf.tidy(() => layer(`encoder.layer.${index}`, hidden, hidden, all));
+  return { embedded: dropout(layerNorm(embedded, weights, 'embeddings', epsilon)), layer };
+}
+
+/** The last layer's row for each wanted place. */
+export function encode(input: EncoderInput, config: EncoderConfig, weights: Weights, dropout: Dropout): Tensor {
+  const [{ lengths, wanted }, { embedded, layer }] = [input, stackOf(input, config, weights, dropout)];
+  let hidden = embedded;
+  for (const index of range(config.layers - 1)) hidden = tf.tidy(() => layer(index, hidden));
 
   // Nothing attends to the last layer, so it is computed for the wanted places alone.
   const wantedRows = offsetsOf(lengths).flatMap((start, index) => wanted[index]!.map((place) => start + place));
   const counts = wanted.map((places) => places.length);
-  return layer(`encoder.layer.${config.layers - 1}`, hidden, takeRows(hidden, wantedRows), new Padding(counts, heads));
+  return layer(config.layers - 1, hidden, takeRows(hidden, wantedRows), new Padding(counts, config.heads));
+}
+
+/** Each layer's outputs, from the bottom, with a row for every place. */
+export function encodeByLayer(input: EncoderInput, config: EncoderConfig, weights: Weights): Tensor[] {
+  const { embedded, layer } = stackOf(input, config, weights, noDropout);
+  let hidden = embedded;
+  return range(config.layers).map((index) => (hidden = tf.tidy(() => layer(index, hidden))));
 }

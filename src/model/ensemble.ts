@@ -1,5 +1,3 @@
-import { constants, existsSync } from 'node:fs';
-import { copyFile, link, mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { bioTagSet } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
@@ -7,28 +5,27 @@ import { getOrCreate } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
 import { hashValue } from '../platform/files.js';
 import type { ModelSummary } from './build.js';
-import { type EnsembleCard, type Member, membersOf, type ModelCard, writeCard } from './card.js';
-import { MEMBERS_FOLDER, MODEL_FILES } from './folder.js';
+import { type EnsembleCard, isSearched, type Member, membersOf, type ModelCard, writeCard } from './card.js';
+import { copier, MEMBERS_FOLDER, placeModel, share } from './folder.js';
 import { type OutOfFold, readOutOfFold } from './out-of-fold.js';
 import { fitWeights } from './voting.js';
-
-type Place = (from: string, to: string) => Promise<void>;
-const copy: Place = (from, to) => copyFile(from, to, constants.COPYFILE_FICLONE);
-/** Artifacts never change, so an ensemble among them can share its members' gigabytes. */
-const share: Place = (from, to) => link(from, to).catch(() => copy(from, to));
 
 export function nameOf({ settings: { encoder, strategy, head, fusion } }: Pick<ModelCard, 'settings'>): string {
   return [basename(encoder), strategy, head, ...(strategy === 'baseline' ? [] : [fusion])].join(' ');
 }
 
+const nameOfMember = ({ card }: Member): string =>
+  isSearched(card) ? card.embeddings.map(({ name }) => name).join(' + ') : nameOf(card);
+
+function runOf({ card }: Member): string | undefined {
+  if (isSearched(card) || !card.fold) return undefined;
+  return hashValue([card.settings, card.seed, card.fold.count, card.gazetteer?.version, card.sources]);
+}
+
 /** The folds of one run are one method. Any other model is a method of its own. */
 function methodsOf(members: readonly Member[]): Member[][] {
   const methods = new Map<unknown, Member[]>();
-  for (const member of members) {
-    const { settings, seed, fold, gazetteer, sources } = member.card;
-    const run = fold ? hashValue([settings, seed, fold.count, gazetteer?.version, sources]) : member;
-    getOrCreate(methods, run, () => []).push(member);
-  }
+  for (const member of members) getOrCreate(methods, runOf(member) ?? member, () => []).push(member);
   return [...methods.values()];
 }
 
@@ -54,17 +51,17 @@ function weigh(methods: readonly Member[][]): { fittedOn: number; weights: numbe
 }
 
 /** Fills `folder` with an ensemble of all the single models in `sources`. */
-export async function writeEnsemble(sources: readonly string[], folder: string, place = copy): Promise<EnsembleCard> {
+export async function writeEnsemble(
+  sources: readonly string[],
+  folder: string,
+  place = copier(),
+): Promise<EnsembleCard> {
   const members = sources.flatMap((source) => membersOf(source).flat());
   checkAlike(members);
   const methods = methodsOf(members);
   const { fittedOn, weights, f1 } = weigh(methods);
   const placeOf = (member: Member): string => join(MEMBERS_FOLDER, String(members.indexOf(member) + 1));
-  for (const member of members) {
-    await mkdir(join(folder, placeOf(member)), { recursive: true });
-    for (const name of MODEL_FILES.filter((own) => existsSync(join(member.folder, own))))
-      await place(join(member.folder, name), join(folder, placeOf(member), name));
-  }
+  for (const member of members) await placeModel(member.folder, join(folder, placeOf(member)), place);
 
   const cards = members.map(({ card }) => card);
   const { lang, labels, style } = cards[0]!;
@@ -75,7 +72,7 @@ export async function writeEnsemble(sources: readonly string[], folder: string, 
     gazetteer: cards.find(({ gazetteer }) => gazetteer)?.gazetteer ?? null,
     sources: [...new Map(cards.flatMap((own) => own.sources).map((source) => [source.name, source])).values()],
     methods: methods.map((own, index) => ({
-      name: nameOf(own[0]!.card),
+      name: nameOfMember(own[0]!),
       members: own.map(placeOf),
       weight: weights[index]!,
       outOfFoldF1: f1[index] ?? null,
@@ -86,7 +83,7 @@ export async function writeEnsemble(sources: readonly string[], folder: string, 
   return card;
 }
 
-/** Its summary has the first member's settings and training, and then every member's. */
+/** The first member is a GAIN model. The summary has its settings and training, and then every member's. */
 export function buildEnsemble(
   context: StepContext,
   members: readonly Pick<Artifact<unknown>, 'id' | 'path'>[],
@@ -96,7 +93,7 @@ export function buildEnsemble(
     context.onProgress({ task: 'weighing the methods' });
     const paths = members.map(({ path }) => path);
     const { sources, methods, fittedOn } = await writeEnsemble(paths, folder, share);
-    const cards = membersOf(folder).map((own) => own.map(({ card }) => card));
+    const cards = membersOf(folder).map((own) => own.flatMap(({ card }) => (isSearched(card) ? [] : card)));
     const { settings, training } = cards[0]![0]!;
     const trainings = cards.map((own) => own.map((card) => card.training));
     return { sources, settings, training, ensemble: { methods, fittedOn, trainings } };

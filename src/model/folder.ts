@@ -1,29 +1,74 @@
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
-import { cp, mkdir, rm } from 'node:fs/promises';
+import { copyFile, link, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sum } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
-import { blamePath, publish } from '../platform/files.js';
-import { CARD_FILE, membersOf } from './card.js';
+import { blamePath, namesIn, publish } from '../platform/files.js';
+import { CARD_FILE, embeddingsIn, membersOf } from './card.js';
 import { CONFIG_FILE } from './encoder-config.js';
 import { WEIGHTS_FILE } from './encoder-weights.js';
 import { OUT_OF_FOLD_FILE } from './out-of-fold.js';
+import { VECTORS_FILE } from './search/vector-store.js';
 import { TOKENIZER_FILE } from './sub-words.js';
 
-export const MODEL_FILES = [CARD_FILE, CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, OUT_OF_FOLD_FILE];
+const MODEL_FILES = [CARD_FILE, CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, OUT_OF_FOLD_FILE];
 export const MEMBERS_FOLDER = 'members';
+/** In a searched model, it has a folder for each candidate. */
+export const EMBEDDINGS_FOLDER = 'embeddings';
+const EMBEDDING_FILES = [CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, VECTORS_FILE];
+
+export type Place = (from: string, to: string) => Promise<void>;
+const copy: Place = (from, to) => copyFile(from, to, constants.COPYFILE_FICLONE);
+/** Artifacts never change, so they can share their gigabytes. */
+export const share: Place = (from, to) => link(from, to).catch(() => copy(from, to));
+
+/** Files that are one among the originals, as an encoder that several members chose, are one among the copies. */
+export function copier(): Place {
+  const copies = new Map<string, string>();
+  return (from, to) => {
+    const { dev, ino } = statSync(from, { bigint: true });
+    const earlier = copies.get(`${dev} ${ino}`);
+    copies.set(`${dev} ${ino}`, to);
+    return earlier ? share(earlier, to) : copy(from, to);
+  };
+}
+
+async function placeFiles(names: readonly string[], from: string, to: string, place: Place): Promise<void> {
+  await mkdir(to, { recursive: true });
+  for (const name of names.filter((own) => existsSync(join(from, own)))) await place(join(from, name), join(to, name));
+}
+
+export const placeEmbedding = (from: string, to: string, place: Place): Promise<void> =>
+  placeFiles(EMBEDDING_FILES, from, to, place);
+
+/** Places a model's or an ensemble's own files, and no others. */
+export async function placeModel(from: string, to: string, place: Place): Promise<void> {
+  await placeFiles(MODEL_FILES, from, to, place);
+  for (const [inner, placeOne] of [
+    [MEMBERS_FOLDER, placeModel],
+    [EMBEDDINGS_FOLDER, placeEmbedding],
+  ] as const)
+    for (const name of namesIn(join(from, inner)))
+      await placeOne(join(from, inner, name), join(to, inner, name), place);
+}
 
 export function bytesOfWeights(folder: string): number {
-  const files = membersOf(folder).flatMap((own) => own.map((member) => join(member.folder, WEIGHTS_FILE)));
-  return sum(files.map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0));
+  const folders = [
+    ...membersOf(folder).flatMap((own) => own.map((member) => member.folder)),
+    ...embeddingsIn(folder).map(({ member, id }) => join(member, EMBEDDINGS_FOLDER, id)),
+  ];
+  return sum(folders.map((own) => statSync(join(own, WEIGHTS_FILE), { throwIfNoEntry: false })?.size ?? 0));
 }
 
 function holdsOnlyModel(folder: string): boolean {
   const names = readdirSync(folder);
-  const isOwn = (name: string): boolean =>
-    name === MEMBERS_FOLDER
-      ? readdirSync(join(folder, name)).every((member) => holdsOnlyModel(join(folder, name, member)))
+  const holdsOnlyEmbedding = (own: string): boolean => readdirSync(own).every((name) => EMBEDDING_FILES.includes(name));
+  const isOwn = (name: string): boolean => {
+    const fits = name === MEMBERS_FOLDER ? holdsOnlyModel : name === EMBEDDINGS_FOLDER && holdsOnlyEmbedding;
+    return fits
+      ? readdirSync(join(folder, name)).every((inner) => fits(join(folder, name, inner)))
       : MODEL_FILES.includes(name);
+  };
   return names.length === 0 || (names.includes(CARD_FILE) && names.every(isOwn));
 }
 
@@ -51,8 +96,5 @@ export function publishModel(destination: string, fill: (folder: string) => Prom
 }
 
 export function copyModel(source: string, destination: string): Promise<void> {
-  return publishModel(destination, async (folder) => {
-    for (const name of [...MODEL_FILES, MEMBERS_FOLDER].filter((own) => existsSync(join(source, own))))
-      await cp(join(source, name), join(folder, name), { recursive: true, mode: constants.COPYFILE_FICLONE });
-  });
+  return publishModel(destination, (folder) => placeModel(source, folder, copier()));
 }

@@ -17,6 +17,15 @@ export function linear(x: Tensor, weights: Weights, name: string): Tensor {
   }));
 }
 
+/** As `linear` with no bias, for inputs that do not learn. Their gradient would be a third of the work. */
+export function project(x: Tensor, weight: Tensor): Tensor {
+  return differentiable([weight], () => ({
+    value: product(x, weight, false, true),
+    saved: [x],
+    gradients: (dy, [x]) => [product(dy, x, true)],
+  }));
+}
+
 /** Normalises each row of [rows, width]. */
 export function layerNorm(x: Tensor, weights: Weights, name: string, epsilon: number): Tensor {
   const [gain, bias] = [weights(`${name}.LayerNorm.weight`), weights(`${name}.LayerNorm.bias`)];

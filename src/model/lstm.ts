@@ -1,3 +1,4 @@
+import { takeRows } from './layers.js';
 import { differentiable, type Tensor, tf } from './tensorflow.js';
 import { add, mul, product, sigmoid, sigmoidGradient, tanh, tanhGradient } from './untaped.js';
 
@@ -74,4 +75,36 @@ export function lstm(projected: Tensor, recurrent: Tensor): Tensor {
       gradients: (dy, [recurrent, hiddenBefore, ...states]) => backward(dy, recurrent, hiddenBefore, states),
     };
   });
+}
+
+/** Gives a row for a place of a sequence, as read forwards (0) or backwards (1). */
+export type RowOf = (direction: number, sequence: number, place: number) => number;
+
+/**
+ * Reads sequences of these lengths in both directions. `inputOf` picks each step's row of `projected`,
+ * [rows, 4 * width], and `rowOf` finds its output in `hidden`, [rows, width].
+ */
+export function biLstm(
+  projected: Tensor,
+  recurrent: Tensor,
+  lengths: readonly number[],
+  inputOf: RowOf,
+): { hidden: Tensor; rowOf: RowOf } {
+  const [batch, length, gateWidth] = [lengths.length, Math.max(...lengths), projected.shape[1]!];
+  // Each sequence is reversed within its own length, so that padding comes last in both directions and changes nothing.
+  const rowOf: RowOf = (direction, sequence, place) =>
+    ((direction === 1 ? lengths[sequence]! - 1 - place : place) * 2 + direction) * batch + sequence;
+  const inputRows = new Int32Array(length * 2 * batch);
+  lengths.forEach((own, sequence) => {
+    for (let place = 0; place < own; place++)
+      for (const direction of [0, 1])
+        inputRows[rowOf(direction, sequence, place)] = inputOf(direction, sequence, place);
+  });
+  const hidden = lstm(tf.reshape(takeRows(projected, inputRows), [length, 2, batch, gateWidth]), recurrent);
+  return { hidden: tf.reshape(hidden, [-1, gateWidth / 4]), rowOf };
+}
+
+/** The given rows, joined two by two. */
+export function takePairs(hidden: Tensor, rows: readonly number[]): Tensor {
+  return tf.reshape(takeRows(hidden, rows), [-1, 2 * hidden.shape[1]!]);
 }

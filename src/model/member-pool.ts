@@ -1,13 +1,13 @@
 import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { bioTagSet } from '../corpus/tags.js';
-import { sum } from '../platform/collections.js';
-import { hashFile } from '../platform/files.js';
+import { getOrCreate, sum } from '../platform/collections.js';
+import { hashFile, hashValue } from '../platform/files.js';
 import { spell } from '../text/tokens.js';
 import type { WordFeatures } from './batch.js';
-import type { Member } from './card.js';
+import { isSearched, type Member, type ModelCard } from './card.js';
 import { chainOf } from './crf.js';
-import type { Chain, Logits } from './decoding.js';
+import type { Output } from './decoding.js';
 import { type EncoderConfig, readEncoderConfig } from './encoder-config.js';
 import { encoderShapes, type Shapes, WORD_EMBEDDINGS } from './encoder-weights.js';
 import { featureCount } from './features.js';
@@ -16,40 +16,83 @@ import { LoadedWeights } from './loaded-weights.js';
 import { Network } from './network.js';
 import { featuresIn } from './prediction.js';
 import { sizeOf } from './safetensors.js';
+import type { MoreVectors } from './search/more-vectors.js';
+import { SearchedPool } from './search/searched-pool.js';
 import { addedShapes } from './shapes.js';
 import { loadTokenizer, type SubWordTokenizer, TOKENIZER_FILE } from './sub-words.js';
 
 /** The paper's ensemble has thirty large models. Those that do not fit in this are loaded in turn. */
 const RESIDENT_BYTES = Math.min(8 * 2 ** 30, totalmem() / 4);
 
+export interface PoolOptions {
+  /** How many bytes of GAIN models' weights may stay loaded. */
+  room?: number;
+  moreVectors?: MoreVectors | undefined;
+}
+
 interface Prepared {
+  card: ModelCard;
   config: EncoderConfig;
   load(): LoadedWeights;
   resident?: LoadedWeights;
 }
 
-function shapesOf({ card }: Member, { width }: EncoderConfig): Shapes {
+function shapesOf(card: ModelCard, { width }: EncoderConfig): Shapes {
   const tags = bioTagSet(card.labels).length;
   // Version 1 has no marks, and they come after the tags, so its network passes over them.
   return addedShapes(card.settings, { tags, width, features: card.features === 1 ? tags : featureCount(tags) });
 }
 
+async function readGain(
+  { card: { settings, style }, config, load, resident }: Prepared,
+  sentences: readonly (readonly string[])[],
+  features: readonly WordFeatures[],
+): Promise<Output> {
+  const loaded = resident ?? load();
+  try {
+    const spelled = sentences.map((tokens) => tokens.map((token) => spell(token, style)));
+    const logits = await loaded.run(spelled, settings.windowLength, (batch, weights) =>
+      new Network(settings, batch, config, weights, noDropout).logits(featuresIn(batch.passages, features)),
+    );
+    return { logits, ...(settings.head === 'crf' && { chain: chainOf(loaded.read) }) };
+  } finally {
+    if (!resident) loaded.dispose();
+  }
+}
+
 /** The single models that a tagger runs. */
 export class MemberPool {
   private readonly prepared = new Map<Member, Prepared>();
+  /** By their style. */
+  private readonly searched = new Map<string, SearchedPool>();
 
-  static async open(members: readonly Member[], room = RESIDENT_BYTES): Promise<MemberPool> {
+  static async open(
+    members: readonly Member[],
+    { room = RESIDENT_BYTES, moreVectors }: PoolOptions = {},
+  ): Promise<MemberPool> {
     const [pool, tokenizers] = [new MemberPool(), new Map<string, SubWordTokenizer>()];
     try {
       for (const member of members) {
-        const config = readEncoderConfig(member.folder);
-        const key = await hashFile(join(member.folder, TOKENIZER_FILE));
-        if (!tokenizers.has(key)) tokenizers.set(key, await loadTokenizer(member.folder));
-        const added = shapesOf(member, config);
-        const load = (): LoadedWeights => new LoadedWeights(member.folder, config, tokenizers.get(key)!, added);
+        const { folder, card } = member;
+        if (isSearched(card)) {
+          await getOrCreate(pool.searched, hashValue(card.style), () => new SearchedPool()).add(
+            member as Member<typeof card>,
+            moreVectors,
+          );
+          continue;
+        }
+        const [config, key] = [readEncoderConfig(folder), await hashFile(join(folder, TOKENIZER_FILE))];
+        if (!tokenizers.has(key)) tokenizers.set(key, await loadTokenizer(folder));
+        const added = shapesOf(card, config);
+        const load = (): LoadedWeights => new LoadedWeights(folder, config, tokenizers.get(key)!, added);
         const held = [...encoderShapes(config), ...added].filter(([name]) => name !== WORD_EMBEDDINGS);
         room -= 4 * sum(held.map(([, shape]) => sizeOf(shape)));
-        pool.prepared.set(member, { config, load, ...((room >= 0 || members.length === 1) && { resident: load() }) });
+        pool.prepared.set(member, {
+          card,
+          config,
+          load,
+          ...((room >= 0 || members.length === 1) && { resident: load() }),
+        });
       }
     } catch (error) {
       pool.dispose();
@@ -58,26 +101,18 @@ export class MemberPool {
     return pool;
   }
 
-  /** A member's logits for each sentence, with its chain if it is a CRF. */
   async read(
-    member: Member,
     sentences: readonly (readonly string[])[],
     features: readonly WordFeatures[],
-  ): Promise<{ logits: Logits[]; chain?: Chain }> {
-    const [{ config, load, resident }, { settings, style }] = [this.prepared.get(member)!, member.card];
-    const loaded = resident ?? load();
-    try {
-      const spelled = sentences.map((tokens) => tokens.map((token) => spell(token, style)));
-      const logits = await loaded.run(spelled, settings.windowLength, (batch, weights) =>
-        new Network(settings, batch, config, weights, noDropout).logits(featuresIn(batch.passages, features)),
-      );
-      return { logits, ...(settings.head === 'crf' && { chain: chainOf(loaded.read) }) };
-    } finally {
-      if (!resident) loaded.dispose();
-    }
+  ): Promise<Map<Member, Output>> {
+    const outputs: [Member, Output][] = [];
+    for (const own of this.searched.values()) outputs.push(...(await own.read(sentences, features)));
+    for (const [member, own] of this.prepared) outputs.push([member, await readGain(own, sentences, features)]);
+    return new Map(outputs);
   }
 
   dispose(): void {
     for (const { resident } of this.prepared.values()) resident?.dispose();
+    for (const own of this.searched.values()) own.dispose();
   }
 }

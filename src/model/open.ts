@@ -8,6 +8,7 @@ import { readCurrent } from '../platform/current.js';
 import { isFolder } from '../platform/hub.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
 import { type Card, readCard } from './card.js';
+import type { MoreVectors } from './search/more-vectors.js';
 import type { Tagger } from './tagger.js';
 
 /** The gazetteer that a tagger reads. */
@@ -70,12 +71,15 @@ export async function openModel(
   { home, onProgress }: StepContext,
   folder: string,
   choice?: string,
+  moreVectors?: MoreVectors,
 ): Promise<{ tagger: Tagger; close(): void }> {
   const reading = gazetteerFor(readCard(folder), home, choice);
   const gazetteer = reading && new Gazetteer(reading.path, { edits: reading.edits });
   try {
     await ensureTensorflowRuntime(onProgress);
-    const tagger = await (await import('./tagger.js')).Tagger.load(folder, gazetteer?.match ?? (() => []));
+    const tagger = await (
+      await import('./tagger.js')
+    ).Tagger.load(folder, gazetteer?.match ?? (() => []), { moreVectors });
     return {
       tagger,
       close() {
@@ -94,8 +98,9 @@ export async function withTagger<T>(
   folder: string,
   use: (tagger: Tagger) => Promise<T>,
   choice?: string,
+  moreVectors?: MoreVectors,
 ): Promise<T> {
-  const { tagger, close } = await openModel(context, folder, choice);
+  const { tagger, close } = await openModel(context, folder, choice, moreVectors);
   try {
     return await use(tagger);
   } finally {

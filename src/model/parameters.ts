@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { memoized } from '../platform/collections.js';
 import type { Weights } from './layers.js';
 import type { StoredTensor } from './safetensors.js';
+import type { Optimizer } from './settings.js';
 import { attribute, FLOATS, rawEffect, rawOp, type Tensor, tf } from './tensorflow.js';
 
 const DTYPE = attribute.floats('dtype');
 const [BETA_1, BETA_2, EPSILON] = [0.9, 0.999, 1e-8];
 const MOMENTS = ['adam.mean', 'adam.variance'];
+/** SGD's steps grow with the gradient, so a longer one is cut to this length. */
+const LONGEST_GRADIENT = 5;
 
 /** A tensor that TensorFlow updates in place, which is six times faster than making a new one at each step. */
 class Variable implements StoredTensor {
@@ -48,6 +51,12 @@ class Variable implements StoredTensor {
   }
 }
 
+/** What the gradients are multiplied by, so that together they are no longer than the limit. */
+function clippingOf(grads: readonly Tensor[]): Tensor {
+  const length = tf.sqrt(tf.mul(tf.addN(grads.map((own) => rawOp('L2Loss', [own]))), 2));
+  return tf.div(LONGEST_GRADIENT, tf.maximum(length, LONGEST_GRADIENT));
+}
+
 export type Loss = (weights: Weights) => Tensor;
 
 export interface Update {
@@ -57,14 +66,18 @@ export interface Update {
   weightDecay: number;
 }
 
-/** The weights in training, with AdamW's state. */
+/** The weights in training, with the optimizer's state. */
 export class Parameters {
   readonly weights = new Map<string, Variable>();
   /** The weights that learn, and their moments: all that a checkpoint needs. */
   readonly state = new Map<string, Variable>();
   readonly learning = new Map<string, Variable>();
 
-  constructor(initial: ReadonlyMap<string, StoredTensor>, learns: (name: string) => boolean = () => true) {
+  constructor(
+    initial: ReadonlyMap<string, StoredTensor>,
+    learns: (name: string) => boolean = () => true,
+    private readonly optimizer: Optimizer = 'adam',
+  ) {
     for (const [name, tensor] of initial) {
       const weight = new Variable(tensor.shape);
       weight.assign(tensor.values());
@@ -72,7 +85,8 @@ export class Parameters {
       if (!learns(name)) continue;
       this.learning.set(name, weight);
       this.state.set(name, weight);
-      for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, new Variable(tensor.shape));
+      if (optimizer === 'adam')
+        for (const moment of MOMENTS) this.state.set(`${moment}.${name}`, new Variable(tensor.shape));
     }
     this.resetMoments();
   }
@@ -104,11 +118,12 @@ export class Parameters {
     return { value: sums[0]!, grads: sums.slice(1) };
   }
 
-  /** Takes one AdamW step on the named weights, and returns the loss before it. */
+  /** Takes one step on the named weights, and returns the loss before it. */
   descend(names: readonly string[], losses: readonly Loss[], { step, learningRate, weightDecay }: Update): Tensor {
     return tf.tidy(() => {
       const { value, grads } = this.gradients(names, losses);
       const scalar = memoized((number: number) => tf.scalar(number));
+      const clipping = this.optimizer === 'sgd' && clippingOf(grads);
       names.forEach((name, index) => {
         const [weight, rate] = [this.weights.get(name)!, learningRate(name)];
         if (weightDecay > 0 && name.endsWith('.weight') && !name.includes('LayerNorm')) {
@@ -117,6 +132,12 @@ export class Parameters {
             rawEffect('AssignVariableOp', [weight.handle, tf.tidy(() => tf.mul(weight.read(), kept))], [DTYPE]),
           );
         }
+        if (clipping)
+          return rawEffect(
+            'ResourceApplyGradientDescent',
+            [weight.handle, tf.mul(clipping, rate), grads[index]!],
+            [FLOATS],
+          );
         const moments = MOMENTS.map((moment) => this.state.get(`${moment}.${name}`)!.handle);
         const numbers = [BETA_1 ** step, BETA_2 ** step, rate, BETA_1, BETA_2, EPSILON].map((number) => scalar(number));
         rawEffect('ResourceApplyAdam', [weight.handle, ...moments, ...numbers, grads[index]!], [FLOATS]);

@@ -1,10 +1,25 @@
 import { chunks, memoized } from '../platform/collections.js';
-import { seededRandom, shuffled } from '../platform/random.js';
+import { type Random, seededRandom, shuffled } from '../platform/random.js';
 import type { Passage } from './batch.js';
 import type { TrainingSettings } from './settings.js';
 
 /** Passages are sorted by length within pools of this many batches: little padding, and still a random order. */
 const POOL = 50;
+
+/** One epoch's batches. */
+export function batchesOf<T extends { length: number }>(items: readonly T[], size: number, random: Random): T[][] {
+  const pools = chunks(shuffled(items, random), POOL * size).map((pool) => pool.sort((a, b) => a.length - b.length));
+  return shuffled(
+    pools.flatMap((pool) => chunks(pool, size)),
+    random,
+  );
+}
+
+/** What a learning rate is multiplied by after `done` steps. It rises over the share `warmUp`, and then falls to zero. */
+export function rateFactorAt(done: number, total: number, warmUp: number): number {
+  const rising = Math.ceil(warmUp * total);
+  return done < rising ? (done + 1) / rising : (total - done) / (total - rising);
+}
 
 export type Stage = 'adaptation' | 'integration';
 
@@ -22,7 +37,7 @@ export class Schedule {
   readonly adaptationSteps: number;
   readonly integrationSteps: number;
   readonly stepsPerEpoch: number;
-  private readonly batchesOf: (epoch: string) => Passage[][];
+  private readonly batchesIn: (epoch: string) => Passage[][];
 
   constructor(
     passages: readonly Passage[],
@@ -36,19 +51,7 @@ export class Schedule {
         ? Math.min(adaptationEpochs * this.stepsPerEpoch, maxAdaptationSteps ?? Infinity)
         : 0;
     this.integrationSteps = Math.min(epochs * this.stepsPerEpoch, maxSteps ?? Infinity);
-    this.batchesOf = memoized((epoch) => {
-      const random = seededRandom(seed, 'batches', epoch);
-      const pools = chunks(shuffled(passages, random), POOL * batchSize);
-      return shuffled(
-        pools.flatMap((pool) =>
-          chunks(
-            pool.sort((a, b) => a.length - b.length),
-            batchSize,
-          ),
-        ),
-        random,
-      );
-    }, 2);
+    this.batchesIn = memoized((epoch) => batchesOf(passages, batchSize, seededRandom(seed, 'batches', epoch)), 2);
   }
 
   get steps(): number {
@@ -62,12 +65,11 @@ export class Schedule {
     const [index, total] = adapting
       ? [done, this.adaptationSteps]
       : [done - this.adaptationSteps, this.integrationSteps];
-    const rising = Math.ceil(this.settings.warmUp * total);
     return {
       stage,
       number: index + 1,
-      passages: this.batchesOf(`${stage} ${Math.floor(index / this.stepsPerEpoch)}`)[index % this.stepsPerEpoch]!,
-      rateFactor: index < rising ? (index + 1) / rising : (total - index) / (total - rising),
+      passages: this.batchesIn(`${stage} ${Math.floor(index / this.stepsPerEpoch)}`)[index % this.stepsPerEpoch]!,
+      rateFactor: rateFactorAt(index, total, this.settings.warmUp),
     };
   }
 }

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 
-const count = z.int().positive();
-const rate = z.number().positive().max(1);
+export const count = z.int().positive();
+export const rate = z.number().positive().max(1);
 
 /** The GAIN paper's strategies A, B and C. */
 export const STRATEGIES = ['baseline', 'integration', 'gain'] as const;
 export const HEADS = ['softmax', 'crf', 'span'] as const;
 export const FUSIONS = ['concat', 'weighted'] as const;
+export const OPTIMIZERS = ['adam', 'sgd'] as const;
+export type Optimizer = (typeof OPTIMIZERS)[number];
 export type Head = (typeof HEADS)[number];
 
 const completeSettings = z.strictObject({

@@ -23,6 +23,12 @@ function gazetteerNetworkShapes({ features, width }: Sizes): Shapes {
   ];
 }
 
+export const crfShapes = (tags: number): Shapes => [
+  ['crf.start', [tags]],
+  ['crf.end', [tags]],
+  ['crf.transitions', [tags, tags]],
+];
+
 /** The weights that a method adds to an encoder. */
 export function addedShapes({ strategy, head, fusion }: Method, sizes: Sizes): Shapes {
   const { tags, width } = sizes;
@@ -33,7 +39,7 @@ export function addedShapes({ strategy, head, fusion }: Method, sizes: Sizes): S
   if (fused === 'weighted') shapes.push([LAMBDA, [width]]);
   if (strategy === 'gain')
     shapes.push(...['encoder', 'gazetteer'].flatMap((side) => linearShapes(`adaptation.${side}`, width, tags)));
-  if (head === 'crf') shapes.push(['crf.start', [tags]], ['crf.end', [tags]], ['crf.transitions', [tags, tags]]);
+  if (head === 'crf') shapes.push(...crfShapes(tags));
   return shapes;
 }
 

@@ -3,12 +3,11 @@ import type { Matcher } from '../gazetteer/matcher.js';
 import { mean, sum } from '../platform/collections.js';
 import { keyOfTokens } from '../text/normal-form.js';
 import { spell, tokenize, trimPunctuation } from '../text/tokens.js';
-import type { WordFeatures } from './batch.js';
 import { calibrated } from './calibration.js';
-import { type Card, isEnsemble, type Member, membersOf, readCard } from './card.js';
-import { decode } from './decoding.js';
+import { type Card, headOf, isEnsemble, type Member, membersOf, readCard } from './card.js';
+import { decode, type Output } from './decoding.js';
 import { wordFeatures } from './features.js';
-import { MemberPool } from './member-pool.js';
+import { MemberPool, type PoolOptions } from './member-pool.js';
 import { averageLogits, vote } from './voting.js';
 
 export interface ScoredSpan extends Span {
@@ -49,14 +48,13 @@ export class Tagger {
     this.tags = bioTagSet(card.labels);
   }
 
-  /** `room` is how many bytes of weights may stay loaded. */
-  static async load(folder: string, match: Matcher, room?: number): Promise<Tagger> {
+  static async load(folder: string, match: Matcher, options?: PoolOptions): Promise<Tagger> {
     const card = readCard(folder);
     const methods = membersOf(folder)
       .map((members, index) => ({ members, weight: isEnsemble(card) ? card.methods[index]!.weight : 1 }))
       .filter(({ weight }) => weight > 0);
     const members = methods.flatMap((method) => method.members);
-    return new Tagger(card, methods, await MemberPool.open(members, room), match);
+    return new Tagger(card, methods, await MemberPool.open(members, options), match);
   }
 
   async tagTokens(
@@ -66,8 +64,8 @@ export class Tagger {
     const { card, tags, methods } = this;
     const matches = sentences.map((tokens) => match(tokens.map((token) => spell(token, card.style))));
     const features = matches.map((own, index) => wordFeatures(own, sentences[index]!.length, tags));
-    const voices: ((sentence: number) => Opinion)[] = [];
-    for (const { members } of methods) voices.push(await this.consult(members, sentences, features, foldsVote));
+    const outputs = await this.pool.read(sentences, features);
+    const voices = methods.map(({ members }) => this.voiceOf(members, outputs, foldsVote));
 
     const weights = methods.map(({ weight }) => weight);
     return sentences.map((tokens, index) => {
@@ -106,23 +104,20 @@ export class Tagger {
     this.pool.dispose();
   }
 
-  /** Runs one method's folds, and joins them as the paper's section 5.2 does. */
-  private async consult(
+  /** Joins one method's folds as the paper's section 5.2 does. */
+  private voiceOf(
     members: readonly Member[],
-    sentences: readonly (readonly string[])[],
-    features: readonly WordFeatures[],
+    all: ReadonlyMap<Member, Output>,
     foldsVote: boolean,
-  ): Promise<(sentence: number) => Opinion> {
-    const { head } = members[0]!.card.settings;
-    const readings: Awaited<ReturnType<MemberPool['read']>>[] = [];
-    for (const member of members) readings.push(await this.pool.read(member, sentences, features));
+  ): (sentence: number) => Opinion {
+    const [head, outputs] = [headOf(members[0]!.card), members.map((member) => all.get(member)!)];
     return (index) => {
-      const decodings = readings.map(({ logits, chain }) => decode(head, logits[index]!, chain));
+      const decodings = outputs.map(({ logits, chain }) => decode(head, logits[index]!, chain));
       const paths = decodings.map(({ path }) => path);
       const join = (): number[] =>
         head === 'crf' || foldsVote
           ? vote(paths, this.tags.length)
-          : decode(head, averageLogits(readings.map(({ logits }) => logits[index]!))).path;
+          : decode(head, averageLogits(outputs.map(({ logits }) => logits[index]!))).path;
       return {
         path: paths.length === 1 ? paths[0]! : join(),
         chanceOf: ({ start, end, label }) =>

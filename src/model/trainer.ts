@@ -1,9 +1,8 @@
-import { spansOf, tagsOf } from '../corpus/tags.js';
 import { chunks, sum } from '../platform/collections.js';
 import { seededRandom } from '../platform/random.js';
 import type { Course } from './course.js';
 import { chainOf } from './crf.js';
-import { decode, type Decoding } from './decoding.js';
+import { decode, type Decoding, pathOf } from './decoding.js';
 import { type WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
 import { featureCount, wordFeatures } from './features.js';
 import { noDropout, seededDropout } from './layers.js';
@@ -39,11 +38,6 @@ function learningRateOf(name: string, settings: ResolvedSettings): number {
   // Each of these is a score in itself, and has further to move than one weight among many.
   if (/^(?:crf|fusion)\./.test(name)) return settings.crfLearningRate;
   return /^(?:embeddings|encoder)\./.test(name) ? settings.encoderLearningRate : settings.gazetteerLearningRate;
-}
-
-/** Read by spans, so that any scheme becomes BIO, and a window that opens inside a mention opens with B-. */
-export function pathOf(written: readonly string[], tags: readonly string[]): number[] {
-  return tagsOf(spansOf(written), written.length).map((tag) => tags.indexOf(tag));
 }
 
 /** Takes one step of either stage. Its loss stays on the device. */

@@ -5,10 +5,10 @@ import { mean } from '../platform/collections.js';
 import { Failure } from '../platform/errors.js';
 import type { OnProgress } from '../platform/progress.js';
 import type { Evaluation } from './card.js';
-import { Checkpoints, type Position } from './checkpoint.js';
+import { Checkpoints } from './checkpoint.js';
 import { type Course, MOST_JUDGED } from './course.js';
 import type { Parameters } from './parameters.js';
-import type { Schedule, Step } from './schedule.js';
+import type { Schedule, Stage, Step } from './schedule.js';
 import { DEVICE, type Tensor, tf } from './tensorflow.js';
 import { decodeHeldOut, takeStep } from './trainer.js';
 
@@ -16,6 +16,13 @@ import { decodeHeldOut, takeStep } from './trainer.js';
 const LEAST_EVALUATIONS = 6;
 /** Reading a loss makes the host wait for a GPU, so losses are read this many at a time. */
 const LOSSES_AT_ONCE = 10;
+
+interface Position {
+  done: number;
+  seconds: number;
+  losses: Record<Stage, number[]>;
+  evaluations: Evaluation[];
+}
 
 /**
  * The last that is not worse than the best by more than chance: two standard errors of a share of the judged mentions.
@@ -52,8 +59,13 @@ export async function runSchedule(
   parameters: Parameters,
   { scratch, onProgress }: { scratch: string; onProgress: OnProgress },
 ): Promise<Position> {
-  const checkpoints = new Checkpoints(scratch, parameters);
-  const position = await checkpoints.resume();
+  const checkpoints = new Checkpoints<Position>(scratch, parameters);
+  const position = await checkpoints.resume({
+    done: 0,
+    seconds: 0,
+    losses: { adaptation: [], integration: [] },
+    evaluations: [],
+  });
   const interval = Math.min(schedule.stepsPerEpoch, Math.ceil(schedule.integrationSteps / LEAST_EVALUATIONS));
   const started = performance.now() - 1000 * position.seconds;
   const unread: Tensor[] = [];

@@ -1,22 +1,19 @@
 import { join } from 'node:path';
-import { mentionsOf } from '../corpus/sentence.js';
-import { sameExtent, spansOf } from '../corpus/tags.js';
 import { chunks, mean } from '../platform/collections.js';
-import { hashValue, readJson, writeJson, writeWhole } from '../platform/files.js';
+import { readJson, writeJson, writeWhole } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
-import { type Calibration, fitCalibration } from './calibration.js';
 import type { ModelCard } from './card.js';
-import { type Course, type Material, prepareCourse } from './course.js';
+import { type Material, prepareCourse } from './course.js';
 import { CONFIG_FILE } from './encoder-config.js';
 import { WEIGHTS_FILE, WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
-import { writeOutOfFold } from './out-of-fold.js';
+import { judgeHeldOut } from './out-of-fold.js';
 import type { Parameters } from './parameters.js';
 import { type StoredTensor, writeSafetensors } from './safetensors.js';
 import { Schedule } from './schedule.js';
 import { LAMBDA } from './shapes.js';
 import { TOKENIZER_FILE, tokenizerDefinition } from './sub-words.js';
 import { DEVICE } from './tensorflow.js';
-import { decodeHeldOut, initialParameters, pathOf } from './trainer.js';
+import { decodeHeldOut, initialParameters } from './trainer.js';
 import { bestOf, runSchedule } from './training-loop.js';
 
 const CURVE_POINTS = 60;
@@ -27,32 +24,6 @@ export interface TrainingJob extends Material {
   /** Holds checkpoints. A job that finds its own there goes on from them. */
   scratch: string;
   onProgress: OnProgress;
-}
-
-/** Stores the held-out sentences' tags, which weigh the model in an ensemble, and scales its scores by them. */
-async function judgeHeldOut(course: Course, parameters: Parameters, folder: string): Promise<Calibration> {
-  const { tags, heldOut } = course;
-  const judged = decodeHeldOut(course, parameters, Infinity).map((decoding, index) => ({
-    decoding,
-    sentence: heldOut.sentences[index]!,
-  }));
-  await writeOutOfFold(
-    folder,
-    Object.fromEntries(
-      judged.map(({ decoding, sentence }) => [
-        hashValue(sentence.tokens),
-        { gold: pathOf(sentence.tags, tags), predicted: decoding.path },
-      ]),
-    ),
-  );
-  return fitCalibration(
-    judged.flatMap(({ decoding, sentence }) =>
-      spansOf(decoding.path.map((tag) => tags[tag]!)).map((span) => ({
-        probability: decoding.probability(span.start, span.end, decoding.path[span.start]!),
-        isRight: mentionsOf(sentence).some((gold) => gold.label === span.label && sameExtent(gold, span)),
-      })),
-    ),
-  );
 }
 
 /** The mean loss of each of a few equal stretches. */
@@ -86,7 +57,12 @@ export async function trainNetwork(
   try {
     parameters = initialParameters(course, pretrained);
     const { evaluations, losses, seconds } = await runSchedule(course, schedule, parameters, job);
-    const calibration = await judgeHeldOut(course, parameters, folder);
+    const calibration = await judgeHeldOut(
+      folder,
+      heldOut.sentences,
+      decodeHeldOut(course, parameters, Infinity),
+      course.tags,
+    );
     const lambdas = parameters.weights.get(LAMBDA)?.values();
 
     job.onProgress({ task: 'saving the model' });

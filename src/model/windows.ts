@@ -6,6 +6,26 @@ export interface Window {
   ownEnd: number;
 }
 
+/** A window of one of several sentences. */
+export interface Stretch extends Window {
+  sentence: number;
+  /** How many places the network reads. */
+  length: number;
+}
+
+const PLACES_PER_GROUP = 1024;
+
+/** Stretches of like length together, since attention and the BiLSTM pad them. */
+export function groupByLength<S extends Stretch>(stretches: readonly S[]): S[][] {
+  const groups: S[][] = [];
+  for (const stretch of [...stretches].sort((a, b) => a.length - b.length)) {
+    const last = groups.at(-1);
+    if (last && (last.length + 1) * stretch.length <= PLACES_PER_GROUP) last.push(stretch);
+    else groups.push([stretch]);
+  }
+  return groups;
+}
+
 /**
  * Covers a sentence with windows of at most `budget` sub-words, so that each word is owned by exactly one.
  * No word may be larger than half the budget.

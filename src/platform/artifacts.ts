@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { checkFormat } from './errors.js';
+import { checkFormat, Failure } from './errors.js';
 import { hashValue, readJson, touch, writeJson } from './files.js';
 import { hostName } from './home.js';
 import { withLock } from './lock.js';
@@ -18,6 +18,9 @@ export const ARTIFACT_KINDS = [
   'coverage',
   'templates',
   'data',
+  'embedding',
+  'features',
+  'episode',
   'model',
   'scores',
   'report',
@@ -67,6 +70,14 @@ export function findArtifact<Summary>(home: string, kind: ArtifactKind, id: stri
   const { format, summary, seconds } = readJson<{ format: number; summary: Summary; seconds: number }>(file);
   checkFormat(file, 'the artifact', format, MANIFEST_FORMAT);
   return { id, path, summary, seconds, reused: true };
+}
+
+/** One that an earlier step of the same run made. */
+export function requireArtifact<Summary>(home: string, kind: ArtifactKind, id: string): Artifact<Summary> {
+  const found = findArtifact<Summary>(home, kind, id);
+  if (found) return found;
+  const fix = 'run the same command again, with all workers on one home folder';
+  throw new Failure({ file: artifactPath(home, kind, id), cause: `the ${kind} is gone`, fix });
 }
 
 /**

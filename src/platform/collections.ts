@@ -37,6 +37,13 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   return value;
 }
 
+/** The distinct items, and where each item is among them. */
+export function distinctOf<T>(items: readonly T[], keyOf: (item: T) => string): { distinct: T[]; places: number[] } {
+  const [known, distinct] = [new Map<string, number>(), [] as T[]];
+  const places = items.map((item) => getOrCreate(known, keyOf(item), () => distinct.push(item) - 1));
+  return { distinct, places };
+}
+
 /** The key with the highest count; the first of them on a tie. */
 export function commonest<K>(counts: ReadonlyMap<K, number>): K | undefined {
   let best: [K, number] | undefined;

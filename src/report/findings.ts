@@ -3,10 +3,16 @@ import type { Coverage } from '../gazetteer/coverage.js';
 import type { GazetteerSummary } from '../gazetteer/store.js';
 import type { ModelSummary } from '../model/build.js';
 import type { Scoring } from '../model/scoring.js';
+import type { SearchSummary } from '../model/search/winners.js';
 import type { Artifact } from '../platform/artifacts.js';
 import type { LiveSummary } from '../wikidata/live/summary.js';
 
-/** What a build made. The last three are missing from one that was told to stop early. */
+/** What an embedding search made, with the dev scores of its ensemble, of its winner, and of all candidates together. */
+export interface SearchFindings extends Record<'scores' | 'winner' | 'allCandidates', Artifact<Scoring[]>> {
+  model: Artifact<SearchSummary>;
+}
+
+/** What a build made. The last four are missing from one that was told to stop early. */
 export interface Findings {
   /** The dev set, then each test set. Coverage and scores come in this order. Empty if there is no corpus. */
   files: string[];
@@ -17,6 +23,7 @@ export interface Findings {
   coverage: Artifact<Coverage[]>;
   data?: Artifact<DataSummary>;
   model?: Artifact<ModelSummary>;
+  search?: SearchFindings | undefined;
   scores?: Artifact<Scoring[]>;
 }
 

@@ -43,6 +43,9 @@ code { font: .85em ui-monospace, monospace; overflow-wrap: anywhere; }
 td:first-child > code { white-space: nowrap; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr)); gap: 1rem; margin: .75rem 0; }
 .charts th, .charts td { padding-inline: .35rem; }
+.episodes th.figure { white-space: normal; vertical-align: bottom; }
+.episodes th, .episodes td { padding-inline: .5rem; }
+.episodes td { white-space: nowrap; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; font-size: .85rem; color: var(--faint); }
 .legend i { display: inline-block; width: .7rem; height: .7rem; margin-right: .35rem; background: var(--series); }
 .series0 { --series: var(--accent); } .series1 { --series: var(--second); } .series2 { --series: var(--third); }

@@ -3,18 +3,27 @@ import { type Artifact, produce, type StepContext } from '../platform/artifacts.
 import { hashValue, writeWhole } from '../platform/files.js';
 import { count, percent } from '../text/figures.js';
 import { dataSection } from './data-section.js';
-import type { Findings } from './findings.js';
+import type { Findings, SearchFindings } from './findings.js';
 import { coverageSection, gazetteerSection } from './gazetteer-sections.js';
 import { type Html, html, tile } from './html.js';
 import { liveSection } from './live-section.js';
-import { scoresSection } from './scores-section.js';
 import { page } from './page.js';
-import { leaningSection, trainingSection } from './training-section.js';
+import { scoresSection } from './scores-section.js';
+import { searchSection } from './search-section.js';
+import { leaningSection, trainingSection, votesTable } from './training-section.js';
 
 export interface ReportSummary {
   /** Within the artifact's folder. */
   file: string;
 }
+
+export interface SearchReport extends Pick<Findings, 'files' | 'warnings'> {
+  lang: string;
+  found: SearchFindings;
+}
+
+const warningsOf = (warnings: readonly string[]): Html[] =>
+  warnings.map((warning) => html`<p class="warning">${warning}</p>`);
 
 function headline({ gazetteer, coverage, scores }: Findings): Html {
   const [covered, scored] = [coverage.summary[0], scores?.summary[0]];
@@ -25,21 +34,38 @@ function headline({ gazetteer, coverage, scores }: Findings): Html {
 }
 
 function pageOf(findings: Findings): Html {
-  const { files, warnings, live = {}, gazetteer, data, model, scores } = findings;
+  const { files, warnings, live = {}, gazetteer, data, model, search, scores } = findings;
   return page(
     `wikigain: ${gazetteer.summary.lang}`,
-    html`${headline(findings)} ${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
+    html`${headline(findings)} ${warningsOf(warnings)}
         ${scores && scoresSection(files, scores.summary)} ${model && scores && leaningSection(model.summary, scores.summary[0]!)}
         ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
-        ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}`,
+        ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}${search && searchSection(search)}`,
+  );
+}
+
+function searchPage({ lang, files, warnings, found }: SearchReport): Html {
+  const [{ summary }, { scores, lookUp }] = [found.model, found.scores.summary[0]!];
+  return page(
+    `wikigain: embedding search for ${lang}`,
+    html`<div class="tiles">${tile(scores.macro.f1.toFixed(3), 'dev macro-F1')}${tile(lookUp.macro.f1.toFixed(3), 'by plain look-up')}${tile(count(summary.candidates.length), 'candidates')}${tile(count(summary.episodes.length), 'episodes')}</div>
+        ${warningsOf(warnings)} ${searchSection(found)} <h2>The ensemble</h2> ${votesTable(summary)} ${scoresSection(files, found.scores.summary)}`,
   );
 }
 
 /** One HTML file that needs no other. It is named by its content, since writing it costs nothing. */
-export function buildReport(context: StepContext, findings: Findings): Promise<Artifact<ReportSummary>> {
-  const [file, { markup }] = ['report.html', pageOf(findings)];
+function storePage(context: StepContext, { markup }: Html): Promise<Artifact<ReportSummary>> {
+  const file = 'report.html';
   return produce(context, { kind: 'report', version: 1, inputs: hashValue(markup) }, async (folder) => {
     await writeWhole(join(folder, file), markup);
     return { file };
   });
+}
+
+export function buildReport(context: StepContext, findings: Findings): Promise<Artifact<ReportSummary>> {
+  return storePage(context, pageOf(findings));
+}
+
+export function buildSearchReport(context: StepContext, report: SearchReport): Promise<Artifact<ReportSummary>> {
+  return storePage(context, searchPage(report));
 }

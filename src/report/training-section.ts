@@ -1,5 +1,5 @@
 import type { ModelSummary } from '../model/build.js';
-import type { TrainingRecord } from '../model/card.js';
+import type { EnsembleCard, TrainingRecord } from '../model/card.js';
 import { nameOf } from '../model/ensemble.js';
 import type { Scoring } from '../model/scoring.js';
 import type { Artifact } from '../platform/artifacts.js';
@@ -23,7 +23,9 @@ function curves(records: readonly TrainingRecord[]): Html {
 
 function methodsOf({ settings, training, ensemble }: ModelSummary): { name: string; records: TrainingRecord[] }[] {
   if (!ensemble) return [{ name: nameOf({ settings }), records: [training] }];
-  return ensemble.methods.map(({ name }, index) => ({ name, records: ensemble.trainings[index]! }));
+  return ensemble.methods
+    .map(({ name }, index) => ({ name, records: ensemble.trainings[index]! }))
+    .filter(({ records }) => records.length > 0);
 }
 
 export function leaningSection(summary: ModelSummary, { scores, withoutGazetteer }: Scoring): Html | false {
@@ -48,7 +50,7 @@ export function leaningSection(summary: ModelSummary, { scores, withoutGazetteer
     ${lambdas.length > 0 && table(['Method', 'λ'], lambdas)}`;
 }
 
-function votesTable({ methods, fittedOn }: NonNullable<ModelSummary['ensemble']>): Html {
+export function votesTable({ methods, fittedOn }: Pick<EnsembleCard, 'methods' | 'fittedOn'>): Html {
   const rows = methods.map(({ name, members, outOfFoldF1, weight }) => [
     name,
     members.length,

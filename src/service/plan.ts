@@ -2,14 +2,16 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { type BuildPlan, type BuildRequest, type GazetteerPlan, STOPS } from '../../workflows/contract.js';
 import { mixShareOf } from '../augment/settings.js';
-import type { CorpusPart } from '../corpus/splits.js';
 import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
-import { checkLanguageOrTrack, isLanguage, isTrack, MULTI } from '../text/languages.js';
+import { checkLanguageOrTrack, isLanguage, isTrack } from '../text/languages.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import type { LiveSettings } from '../wikidata/settings.js';
 import { augmentSettingsFor, otherLanguages } from './augment-plan.js';
-import { findDev, findDump, findTrainingCorpus, lastingFile, requireTrainingCorpus } from './home-files.js';
+import { corpusPlan, membersOf, partsOf } from './corpus-plan.js';
+import { findDump, lastingFile } from './home-files.js';
+import { parseRequest } from './request.js';
+import { searchInBuild } from './search-plan.js';
 import { readSettings, type Settings } from './settings.js';
 import { ensembleFor, trainingSettingsFor } from './training-plan.js';
 
@@ -46,58 +48,6 @@ function liveSettingsFor(home: string, lang: string, { wikidata }: Settings): Li
   });
 }
 
-/** The corpora that the home folder has of a track's languages. */
-function partsOf(home: string, languages: readonly string[]): CorpusPart[] {
-  return languages.flatMap((lang) => {
-    const train = findTrainingCorpus(home, lang);
-    return train ? { lang, train, dev: findDev(home, lang, train) } : [];
-  });
-}
-
-export function parseRequest<Request>(schema: z.ZodType<Request>, input: unknown): Request {
-  const { data, error } = schema.safeParse(input);
-  if (data) return data;
-  const { path: where, message } = error!.issues[0]!;
-  throw new InputError({
-    cause: `the workflow's input is wrong (${[...where, message].join(': ')})`,
-    fix: 'give an object such as {"lang": "bn"}',
-  });
-}
-
-function membersOf(lang: string, { wikidata }: Settings): string[] {
-  if (!isTrack(lang)) return [];
-  if (wikidata.languages.length > 0) return [...new Set(wikidata.languages)];
-  throw new InputError({
-    cause: `${lang} is made of several languages, and none is set`,
-    fix: 'list them under wikidata.languages in wikigain.yaml',
-  });
-}
-
-export function corpusPlan(
-  home: string,
-  settings: Settings,
-  request: BuildRequest,
-): Pick<BuildPlan, 'train' | 'dev' | 'test' | 'parts' | 'seed'> {
-  const { lang } = request;
-  const parts = partsOf(home, membersOf(lang, settings));
-  const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
-  // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
-  const corpus =
-    request.train ??
-    (request.until === 'gazetteer' || isJoined ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
-  const train = corpus && lastingFile(home, corpus);
-  const dev = request.dev ?? findDev(home, lang, train);
-  if (!train && !isJoined && !dev && request.test?.length)
-    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
-  return {
-    train,
-    dev: dev && lastingFile(home, dev),
-    test: (request.test ?? []).map((file) => lastingFile(home, file)),
-    ...(isJoined && { parts }),
-    seed: request.seed ?? settings.seed,
-  };
-}
-
 /** `dump` stands in for the request's. */
 export function planWithDump(
   home: string,
@@ -129,6 +79,7 @@ export function planWithDump(
     mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
     training: isEnsemble ? trainingSettingsFor(home, settings, request) : methods[0]!,
     ...(isEnsemble && { ensemble: { methods, folds } }),
+    search: searchInBuild(home, settings, request),
     until: request.until,
   };
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { httpSchema } from '../http/settings.js';
+import { searchSchema } from '../model/search/settings.js';
 import { ensembleSchema, PRESET_NAMES, trainingSchema } from '../model/settings.js';
 import { DEVICE_CHOICES } from '../platform/native/device.js';
 import { readYaml } from '../platform/yaml-file.js';
@@ -40,6 +41,7 @@ const SECTIONS = {
   augment: augmentSchema,
   training: trainingSchema,
   ensemble: ensembleSchema,
+  embeddingSearch: searchSchema,
   guard: guardSchema,
   refresh: refreshSchema,
   http: httpSchema,
@@ -55,6 +57,7 @@ const settingsSchema = z.strictObject({
   augment: section(SECTIONS.augment),
   training: section(SECTIONS.training),
   ensemble: section(SECTIONS.ensemble),
+  embeddingSearch: section(SECTIONS.embeddingSearch),
   guard: section(SECTIONS.guard),
   refresh: section(SECTIONS.refresh),
   http: section(SECTIONS.http),

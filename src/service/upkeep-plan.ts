@@ -15,8 +15,10 @@ import { rememberedRequest, type Sources } from '../refresh/remembered.js';
 import { checkLanguageOrTrack, isTrack } from '../text/languages.js';
 import { describeIndex, type IndexAbout } from '../wikidata/entity-index.js';
 import { isNewerDump } from '../wikidata/import.js';
+import { corpusPlan } from './corpus-plan.js';
 import { dumpsIn, lastingFile } from './home-files.js';
-import { corpusPlan, parseRequest, planWithDump } from './plan.js';
+import { planWithDump } from './plan.js';
+import { parseRequest } from './request.js';
 import { readSettings, type Settings } from './settings.js';
 
 /** A refresh must not live on answers from before the last one. */

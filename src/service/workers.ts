@@ -20,6 +20,7 @@ import { claimIndex, OwnedElsewhere } from '../wikidata/owner.js';
 import type { Endpoint } from './connection.js';
 import { createLog } from './log.js';
 import { planBuild } from './plan.js';
+import { planSearch } from './search-plan.js';
 import { readSettings } from './settings.js';
 import { planRefresh, planReport } from './upkeep-plan.js';
 
@@ -81,7 +82,7 @@ export async function withWorkers<T>(
   let connection: NativeConnection | undefined;
   try {
     connection = await NativeConnection.connect(endpoint);
-    const activities = createActivities(home, { planBuild, planRefresh, planReport }, log);
+    const activities = createActivities(home, { planBuild, planRefresh, planReport, planSearch }, log);
     const workers = await Promise.all(
       queues.map((taskQueue) =>
         Worker.create({

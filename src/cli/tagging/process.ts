@@ -1,6 +1,7 @@
 // One process of a `TaggingPool`. Its first message says what to open, and each later one is a part to tag.
 import { outcomeOf } from '../../../activities/outcome.js';
 import { openModel } from '../../model/open.js';
+import type { MoreVectors } from '../../model/search/more-vectors.js';
 import type { Tagger } from '../../model/tagger.js';
 import { ignoreProgress } from '../../platform/progress.js';
 import { type Part, tagPart } from './parts.js';
@@ -9,6 +10,7 @@ export interface TaggingOrder {
   home: string;
   folder: string;
   gazetteer?: string | undefined;
+  moreVectors: MoreVectors;
   json: boolean;
 }
 
@@ -16,8 +18,8 @@ let opened: { tagger: Tagger; json: boolean } | undefined;
 
 async function answer(message: TaggingOrder | Part): Promise<string> {
   if (!('folder' in message)) return tagPart(opened!.tagger, message, opened!.json);
-  const { home, folder, gazetteer, json } = message;
-  opened = { ...(await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer)), json };
+  const { home, folder, gazetteer, moreVectors, json } = message;
+  opened = { ...(await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer, moreVectors)), json };
   return '';
 }
 

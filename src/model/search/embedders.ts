@@ -1,0 +1,26 @@
+import { range } from '../../platform/collections.js';
+import { featuresIn } from '../prediction.js';
+import { openCharacterModel } from './character-model.js';
+import type { Embedding } from './embedding.js';
+import { type Embedder, joinRows } from './pieces.js';
+import { openTokenVectors } from './token-vectors.js';
+import { openTransformer } from './transformer.js';
+import { WordVectors } from './word-vectors.js';
+
+/** The same multi-hot vector that GAIN's gazetteer network reads. */
+function openGazetteerFeatures(width: number): Embedder {
+  const hot = (active: readonly number[]): number[] => range(width).map((feature) => Number(active.includes(feature)));
+  return { embed: (pieces, features) => joinRows(featuresIn(pieces, features).flat().map(hot), width), dispose() {} };
+}
+
+/** Opens a frozen candidate. `moreVectors` is the folder of further sentences' per-token vectors. */
+export async function openEmbedder(
+  { kind, name, width, alphabet }: Embedding,
+  folder: string,
+  moreVectors?: string,
+): Promise<Embedder> {
+  if (kind === 'transformer') return openTransformer(folder, width);
+  if (kind === 'wordVectors') return new WordVectors(folder, width);
+  if (kind === 'tokenVectors') return openTokenVectors(moreVectors ? [moreVectors, folder] : [folder], name, width);
+  return kind === 'characterModel' ? openCharacterModel(folder, alphabet!, width) : openGazetteerFeatures(width);
+}

@@ -1,0 +1,19 @@
+import type { Kind } from './settings.js';
+
+/** A transformer gives this many layers, or all if it has fewer. */
+export const LAST_LAYERS = 4;
+
+/** A candidate that is ready to be computed from the files in its folder. */
+export interface Embedding {
+  name: string;
+  kind: Kind;
+  /** Stands for its files, and names its folder and its weights in a model. */
+  id: string;
+  /** How many numbers it gives a word. */
+  width: number;
+  /** For the two kinds that read letters. */
+  alphabet?: string;
+}
+
+/** All others are computed once, before the first episode. */
+export const learns = ({ kind }: Pick<Embedding, 'kind'>): boolean => kind === 'characters';

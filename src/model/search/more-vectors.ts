@@ -1,0 +1,40 @@
+import { produce, type StepContext } from '../../platform/artifacts.js';
+import { InputError, quote } from '../../platform/errors.js';
+import { hashFile } from '../../platform/files.js';
+import { embeddingsIn } from '../card.js';
+import { packTokenVectors } from './token-vectors.js';
+
+/** By a candidate's id, the folder with its per-token vectors for the sentences that are to be tagged. */
+export type MoreVectors = Record<string, string>;
+
+/** Each of `given` is NAME=FILE, or just a file if the model reads one set of vectors. */
+export async function packMoreVectors(
+  context: StepContext,
+  model: string,
+  given: readonly string[],
+): Promise<MoreVectors> {
+  const [wanted, packed] = [embeddingsIn(model).filter(({ kind }) => kind === 'tokenVectors'), {} as MoreVectors];
+  const names = [...new Set(wanted.map(({ name }) => name))];
+  for (const text of given) {
+    const named = names.find((name) => text.startsWith(`${name}=`));
+    if (!named && names.length !== 1)
+      throw new InputError({
+        file: model,
+        cause: `the model reads ${names.length} sets of per-token vectors`,
+        fix:
+          names.length > 0 ? `give --vectors NAME=FILE for ${names.map(quote).join(' and ')}` : 'leave --vectors out',
+      });
+    const file = named ? text.slice(named.length + 1) : text;
+    const inputs = { moreVectors: await hashFile(file) };
+    const { path, summary } = await produce(context, { kind: 'embedding', version: 1, inputs }, async (folder) => ({
+      width: await packTokenVectors([file], { scored: [] }, folder, context.onProgress),
+    }));
+    for (const { id, name, width } of wanted.filter((own) => own.name === (named ?? names[0]))) {
+      const cause = `the rows have ${summary.width} numbers, and the model's ${quote(name)} have ${width}`;
+      if (summary.width !== width)
+        throw new InputError({ file, cause, fix: 'make them as those for the search were made' });
+      packed[id] = path;
+    }
+  }
+  return packed;
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { bioTagSet } from '../../corpus/tags.js';
+import type { WordFeatures } from '../batch.js';
+import type { Member, SearchedCard } from '../card.js';
+import { chainOf } from '../crf.js';
+import type { Output } from '../decoding.js';
+import { EMBEDDINGS_FOLDER } from '../folder.js';
+import { noDropout } from '../layers.js';
+import { predictGroup } from '../prediction.js';
+import { groupByLength } from '../windows.js';
+import { openEmbedder } from './embedders.js';
+import { learns } from './embedding.js';
+import type { MoreVectors } from './more-vectors.js';
+import { type Embedder, piecesOf } from './pieces.js';
+import { loadWeights, type ResidentWeights } from './resident-weights.js';
+import { taskShapes } from './shapes.js';
+import { taskLogits } from './task-model.js';
+
+/** Searched models that spell alike. They run together, so that a candidate which several chose is computed once. */
+export class SearchedPool {
+  private readonly embedders = new Map<string, Embedder>();
+  private readonly weights = new Map<Member<SearchedCard>, ResidentWeights>();
+
+  async add(member: Member<SearchedCard>, moreVectors: MoreVectors = {}): Promise<void> {
+    const { embeddings, settings, labels } = member.card;
+    const shapes = taskShapes(embeddings, settings.hiddenSize, bioTagSet(labels).length);
+    this.weights.set(member, await loadWeights(member.folder, shapes));
+    for (const own of embeddings) {
+      if (learns(own) || this.embedders.has(own.id)) continue;
+      this.embedders.set(
+        own.id,
+        await openEmbedder(own, join(member.folder, EMBEDDINGS_FOLDER, own.id), moreVectors[own.id]),
+      );
+    }
+  }
+
+  async read(
+    sentences: readonly (readonly string[])[],
+    features: readonly WordFeatures[],
+  ): Promise<[Member, Output][]> {
+    const members = [...this.weights].map(([member, { read }]) => ({
+      member,
+      read,
+      logits: sentences.map((): Float32Array[] => []),
+    }));
+    for (const pieces of groupByLength(piecesOf(sentences, members[0]!.member.card.style))) {
+      const values = new Map<string, Float32Array>();
+      for (const [id, embedder] of this.embedders) values.set(id, await embedder.embed(pieces, features));
+      for (const { member, read, logits } of members) {
+        const { embeddings } = member.card;
+        predictGroup(logits, pieces, () =>
+          taskLogits({ pieces, embeddings, valuesOf: ({ id }) => values.get(id)! }, read, noDropout),
+        );
+      }
+    }
+    return members.map(({ member, read, logits }) => [member, { logits, chain: chainOf(read) }]);
+  }
+
+  dispose(): void {
+    for (const own of [...this.embedders.values(), ...this.weights.values()]) own.dispose();
+  }
+}

@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import { type Artifact, artifactPath, produce, type StepContext } from '../../platform/artifacts.js';
+import { hashValue } from '../../platform/files.js';
+import { FEATURE_VERSION } from '../batch.js';
+import { type EnsembleCard, writeCard } from '../card.js';
+import { WEIGHTS_FILE, withWeights } from '../encoder-weights.js';
+import { writeEnsemble } from '../ensemble.js';
+import { EMBEDDINGS_FOLDER, placeEmbedding, share } from '../folder.js';
+import { OUT_OF_FOLD_FILE } from '../out-of-fold.js';
+import { writeSafetensors } from '../safetensors.js';
+import { readSearchCorpus } from './corpus.js';
+import type { Embedding } from './embedding.js';
+import { embeddingsOf, type Lived, replay, type Search } from './episode.js';
+import { taskShapes } from './shapes.js';
+
+const WINNERS = 3;
+
+export interface EpisodeRecord {
+  /** The names of those in its mask. */
+  candidates: string[];
+  /** Macro-F1 on the held-out part of the training set. */
+  f1: number;
+  steps: number;
+  seconds: number;
+  /** Each candidate's chance of being drawn, once the controller has learned from this episode. */
+  probabilities: number[];
+}
+
+export interface SearchSummary extends Pick<EnsembleCard, 'methods' | 'fittedOn'> {
+  candidates: Pick<Embedding, 'name' | 'kind' | 'width'>[];
+  episodes: EpisodeRecord[];
+  /** The numbers of the episodes in the ensemble, from 1, the winner first. */
+  best: number[];
+}
+
+type Model = Artifact<unknown>;
+
+/** An episode's model, with nothing of the candidates that its mask leaves out. */
+function pruneEpisode(context: StepContext, search: Search, { mask, number, artifact }: Lived): Promise<Model> {
+  const [{ home }, { lang, seed, settings }] = [context, search];
+  const embeddings = embeddingsOf(home, search).filter((_, place) => mask[place]);
+  const version = embeddings.some(({ kind }) => kind === 'gazetteer') ? search.gazetteer : undefined;
+  // Pruning keeps what a model's recipe names, and this one has no more use for the search's caches.
+  const inputs = { search: hashValue([lang, artifact.id, embeddings, settings]), gazetteer: version };
+  return produce(context, { kind: 'model', version: 1, inputs }, async (folder) => {
+    const [{ labels, tags, style, sources }, { calibration, f1 }] = [
+      await readSearchCorpus(search.train),
+      artifact.summary,
+    ];
+    await withWeights(artifact.path, taskShapes(embeddings, settings.hiddenSize, tags.length), (kept) =>
+      writeSafetensors(join(folder, WEIGHTS_FILE), kept, { format: 'pt' }),
+    );
+    await share(join(artifact.path, OUT_OF_FOLD_FILE), join(folder, OUT_OF_FOLD_FILE));
+    for (const { id } of embeddings)
+      await placeEmbedding(artifactPath(home, 'embedding', id), join(folder, EMBEDDINGS_FOLDER, id), share);
+    await writeCard(folder, {
+      lang,
+      labels,
+      style,
+      gazetteer: version ? { version, home } : null,
+      sources,
+      features: FEATURE_VERSION,
+      embeddings,
+      settings,
+      seed,
+      episode: { number, f1 },
+      calibration,
+    });
+    return {};
+  });
+}
+
+/** The best three masks' ensemble; the best alone; and the best with all candidates, to compare them with. */
+export async function joinWinners(
+  context: StepContext,
+  search: Search,
+): Promise<{ model: Artifact<SearchSummary>; winner: Model; allCandidates: Model }> {
+  context.onProgress({ task: 'pruning the best models' });
+  const [{ controller, lived }, embeddings] = [replay(context.home, search), embeddingsOf(context.home, search)];
+  const [best, members] = [controller.ranking.slice(0, WINNERS), [] as Model[]];
+  for (const own of best) members.push(await pruneEpisode(context, search, own));
+  const whole = controller.ranking.find(({ mask }) => mask.every(Boolean))!;
+  const allCandidates = await pruneEpisode(context, search, whole);
+
+  const candidates = embeddings.map(({ name, kind, width }) => ({ name, kind, width }));
+  const episodes = lived.map(({ artifact, probabilities }): EpisodeRecord => {
+    const { mask, f1, steps, seconds } = artifact.summary;
+    return {
+      candidates: candidates.filter((_, place) => mask[place]).map(({ name }) => name),
+      f1,
+      steps,
+      seconds,
+      probabilities,
+    };
+  });
+  const inputs = {
+    members: members.map(({ id }) => id),
+    compared: allCandidates.id,
+    search: hashValue([candidates, episodes]),
+  };
+  const model = await produce(context, { kind: 'model', version: 1, inputs }, async (folder) => {
+    const paths = members.map(({ path }) => path);
+    const { methods, fittedOn } = await writeEnsemble(paths, folder, share);
+    return { candidates, episodes, best: best.map(({ number }) => number), methods, fittedOn };
+  });
+  return { model, winner: members[0]!, allCandidates };
+}

@@ -1,0 +1,48 @@
+import type { BuildPlan, BuildRequest } from '../../workflows/contract.js';
+import type { CorpusPart } from '../corpus/splits.js';
+import { InputError } from '../platform/errors.js';
+import { isTrack, MULTI } from '../text/languages.js';
+import { findDev, findTrainingCorpus, lastingFile, requireTrainingCorpus } from './home-files.js';
+import type { Settings } from './settings.js';
+
+/** The corpora that the home folder has of a track's languages. */
+export function partsOf(home: string, languages: readonly string[]): CorpusPart[] {
+  return languages.flatMap((lang) => {
+    const train = findTrainingCorpus(home, lang);
+    return train ? { lang, train, dev: findDev(home, lang, train) } : [];
+  });
+}
+
+export function membersOf(lang: string, { wikidata }: Settings): string[] {
+  if (!isTrack(lang)) return [];
+  if (wikidata.languages.length > 0) return [...new Set(wikidata.languages)];
+  throw new InputError({
+    cause: `${lang} is made of several languages, and none is set`,
+    fix: 'list them under wikidata.languages in wikigain.yaml',
+  });
+}
+
+export function corpusPlan(
+  home: string,
+  settings: Settings,
+  request: BuildRequest,
+): Pick<BuildPlan, 'train' | 'dev' | 'test' | 'parts' | 'seed'> {
+  const { lang } = request;
+  const parts = partsOf(home, membersOf(lang, settings));
+  const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
+  // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
+  const corpus =
+    request.train ??
+    (request.until === 'gazetteer' || isJoined ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
+  const train = corpus && lastingFile(home, corpus);
+  const dev = request.dev ?? findDev(home, lang, train);
+  if (!train && !isJoined && !dev && request.test?.length)
+    throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
+  return {
+    train,
+    dev: dev && lastingFile(home, dev),
+    test: (request.test ?? []).map((file) => lastingFile(home, file)),
+    ...(isJoined && { parts }),
+    seed: request.seed ?? settings.seed,
+  };
+}

@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
+import type { BuildRequest } from '../../workflows/contract.js';
+import type { SearchOrder, SearchPlan, SearchRequest } from '../../workflows/search-contract.js';
+import { currentGazetteer, requireGazetteer } from '../gazetteer/store.js';
+import { CARD_FILE, isEnsemble, isSearched, readCard } from '../model/card.js';
+import { checkModelDestination } from '../model/folder.js';
+import { checkEncoder } from '../model/hub.js';
+import {
+  type Candidate,
+  DEFAULT_CANDIDATES,
+  type Listed,
+  MOST_EPISODES,
+  SEARCH_PRESETS,
+} from '../model/search/settings.js';
+import { PRESET_NAMES } from '../model/settings.js';
+import { InputError } from '../platform/errors.js';
+import { checkLanguageOrTrack } from '../text/languages.js';
+import { corpusPlan } from './corpus-plan.js';
+import { folderOrName, lastingFile } from './home-files.js';
+import { parseRequest } from './request.js';
+import { readSettings, type Settings } from './settings.js';
+import { trainingSettingsFor } from './training-plan.js';
+
+const path = z.string().min(1).optional();
+const requestSchema: z.ZodType<SearchRequest> = z.strictObject({
+  lang: z.string(),
+  train: path,
+  dev: path,
+  out: path,
+  preset: z.enum(PRESET_NAMES).optional(),
+  episodes: z.int().positive().max(MOST_EPISODES).optional(),
+  seed: z.int().nonnegative().optional(),
+});
+
+const NAMES = { characters: 'characters', characterModel: 'character model', gazetteer: 'gazetteer' };
+
+function checkTransformer(encoder: string): void {
+  const card = existsSync(join(encoder, CARD_FILE)) && readCard(encoder);
+  if (!card || !(isEnsemble(card) || isSearched(card))) return checkEncoder(encoder);
+  const cause = `this is ${isEnsemble(card) ? 'an ensemble' : 'a searched model'}, and a candidate is one transformer`;
+  throw new InputError({ file: encoder, cause, fix: 'name a model that "wikigain train" wrote without --folds' });
+}
+
+function candidateOf(home: string, settings: Settings, request: BuildRequest, listed: Listed): Candidate {
+  switch (listed.kind) {
+    case 'transformer': {
+      const named = listed.encoder && folderOrName(home, listed.encoder);
+      if (named) checkTransformer(named);
+      const training = trainingSettingsFor(home, settings, { ...request, encoder: named ?? request.encoder });
+      const [{ encoder }, { kind, fineTune }] = [training, listed];
+      const name = listed.name ?? `${fineTune ? 'fine-tuned ' : ''}${basename(encoder)}`;
+      return { kind, name, encoder, training: fineTune ? training : undefined };
+    }
+    case 'wordVectors':
+      return { ...listed, name: listed.name ?? basename(listed.file), file: lastingFile(home, listed.file) };
+    case 'tokenVectors':
+      return {
+        ...listed,
+        name: listed.name ?? basename(listed.files[0]!),
+        files: listed.files.map((file) => lastingFile(home, file)),
+      };
+    case 'characterModel':
+      return {
+        ...listed,
+        name: listed.name ?? NAMES.characterModel,
+        text: listed.text && lastingFile(home, listed.text),
+      };
+    default:
+      return { ...listed, name: listed.name ?? NAMES[listed.kind] };
+  }
+}
+
+/** A name that is taken gets a number. */
+function withOwnNames(candidates: readonly Candidate[]): Candidate[] {
+  const taken = new Set<string>();
+  return candidates.map((candidate) => {
+    let { name } = candidate;
+    for (let number = 2; taken.has(name); number++) name = `${candidate.name} ${number}`;
+    taken.add(name);
+    return { ...candidate, name };
+  });
+}
+
+/** The preset, under the settings, under the request. Epochs that are asked for are not cut short by the preset's cap. */
+function orderFor(home: string, settings: Settings, request: BuildRequest & SearchRequest): SearchOrder {
+  const { inBuild, candidates = DEFAULT_CANDIDATES, ...own } = settings.embeddingSearch;
+  const base = { ...SEARCH_PRESETS[request.preset ?? settings.preset], ...(own.epochs && { maxSteps: null }), ...own };
+  return {
+    candidates: withOwnNames(candidates.map((listed) => candidateOf(home, settings, request, listed))),
+    settings: { ...base, episodes: request.episodes ?? base.episodes },
+    warnings: [],
+  };
+}
+
+/** A build's model must tag any text, and so cannot read per-token vectors. */
+export function searchInBuild(home: string, settings: Settings, request: BuildRequest): SearchOrder | undefined {
+  if (!settings.embeddingSearch.inBuild || request.until) return undefined;
+  const order = orderFor(home, settings, request);
+  const candidates = order.candidates.filter(({ kind }) => kind !== 'tokenVectors');
+  const why = "a build's model must tag new text, which has no per-token vectors";
+  if (candidates.length === 0)
+    throw new InputError({
+      file: join(home, 'wikigain.yaml'),
+      cause: `the search has no candidate for a build: ${why}`,
+      fix: 'list one of another kind, or remove embeddingSearch.inBuild',
+    });
+  const leftOut = order.candidates.filter((own) => !candidates.includes(own));
+  return { ...order, candidates, warnings: leftOut.map(({ name }) => `${name} is left out of the search: ${why}`) };
+}
+
+export function planSearch(home: string, input: unknown): SearchPlan {
+  const request = parseRequest(requestSchema, input);
+  const [lang, settings, out] = [
+    checkLanguageOrTrack(request.lang),
+    readSettings(home),
+    request.out && resolve(home, request.out),
+  ];
+  if (out) checkModelDestination(out);
+  const corpora = corpusPlan(home, settings, request);
+  const isAsked = settings.embeddingSearch.candidates?.some(({ kind }) => kind === 'gazetteer');
+  const gazetteer = (isAsked ? requireGazetteer : currentGazetteer)(home, lang);
+  if (gazetteer) return { lang, ...corpora, search: orderFor(home, settings, request), gazetteer, out };
+
+  const order = orderFor(home, settings, { ...request, strategy: 'baseline' });
+  const candidates = order.candidates.filter(({ kind }) => kind !== 'gazetteer');
+  const lack = `this home folder has no gazetteer for ${lang}, so none is a candidate: "wikigain build --until gazetteer" makes one`;
+  const warnings = candidates.length < order.candidates.length ? [lack] : [];
+  return { lang, ...corpora, search: { ...order, candidates, warnings }, gazetteer, out };
+}

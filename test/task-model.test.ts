@@ -1,0 +1,125 @@
+import { readFileSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fetchEncoder } from '../src/model/hub.js';
+import { noDropout } from '../src/model/layers.js';
+import { Parameters } from '../src/model/parameters.js';
+import { sizeOf } from '../src/model/safetensors.js';
+import { prepareEmbedding } from '../src/model/search/candidates.js';
+import { openEmbedder } from '../src/model/search/embedders.js';
+import { FeatureFile, writeFeatures } from '../src/model/search/feature-file.js';
+import { Learner } from '../src/model/search/learner.js';
+import { piecesOf } from '../src/model/search/pieces.js';
+import { taskShapes } from '../src/model/search/shapes.js';
+import { taskLogits } from '../src/model/search/task-model.js';
+import { openTransformer } from '../src/model/search/transformer.js';
+import { tf } from '../src/model/tensorflow.js';
+import { chunks, range, sum } from '../src/platform/collections.js';
+import { PLAIN_STYLE } from '../src/text/tokens.js';
+import { fileWith, folderWith, newContext, SAMPLE } from './support/files.js';
+import { lacksGpuKernel, recordOps } from './support/ops.js';
+
+const oracle = JSON.parse(readFileSync(new URL('fixtures/search.json', import.meta.url), 'utf8'));
+const pieces = piecesOf(oracle.sentences, PLAIN_STYLE);
+const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
+
+/** As make_search.py has it. */
+function wave(name, size) {
+  const phase = sum([...name].map((letter) => letter.charCodeAt(0)));
+  return Float32Array.from(range(size), (place) => 0.5 * Math.sin(phase + 1.3 * place));
+}
+
+const embeddings = [
+  { id: 'kept', kind: 'wordVectors', width: 4 },
+  { id: 'letters', kind: 'characters', width: 50, alphabet: oracle.alphabet },
+];
+const valuesOf = ({ id, width }) => wave(id, oracle.sentences.flat().length * width);
+const stored = new Map(
+  taskShapes(embeddings, 3, 3).map(([name, shape]) => [name, { shape, values: () => wave(name, sizeOf(shape)) }]),
+);
+
+test("a transformer's word is its last four layers, as the mean of its sub-words in transformers", async () => {
+  const { embed, dispose } = await openTransformer(await fetchEncoder(oracle.encoder, () => {}), 1536);
+  const rows = chunks([...(await embed(pieces))], 1536);
+  dispose();
+  expect(rows.flatMap((row) => row.filter((_, place) => place % oracle.stride === 0))).toEqual(near(oracle.vectors, 3));
+});
+
+test("leaving a candidate out gives PyTorch's logits on the masked concatenation", () => {
+  const { read } = new Parameters(stored);
+  expect([...taskLogits({ pieces, embeddings, valuesOf }, read, noDropout).dataSync()]).toEqual(near(oracle.logits, 4));
+});
+
+test.each(['adam', 'sgd'])('a step of %s moves every weight, leaks nothing, and would stay on a GPU', (optimizer) => {
+  const parameters = new Parameters(stored, () => true, optimizer);
+  const sentences = [{ tags: ['B-X', 'I-X', 'O'] }, { tags: ['O', 'B-X'] }];
+  const learner = new Learner({ sentences, tags: ['O', 'B-X', 'I-X'] }, embeddings, valuesOf, parameters);
+  const step = () => learner.takeStep(pieces, { step: 1, rate: 0.1, dropout: 0.1, seed: 1 }).dispose();
+  step();
+  const { numTensors } = tf.memory();
+  const { ops, readBacks } = recordOps(step);
+  expect({ onHost: lacksGpuKernel(ops), readBacks, numTensors: tf.memory().numTensors }).toEqual({
+    onHost: [],
+    readBacks: 0,
+    numTensors,
+  });
+  for (const [name, { values }] of stored) expect(parameters.weights.get(name).values(), name).not.toEqual(values());
+});
+
+test.each([
+  [
+    [0.6, 0.8],
+    [0.48, 0.64],
+  ],
+  [
+    [30, 40],
+    [29.7, 39.6],
+  ],
+])('SGD takes %j down a square to %j, as a gradient is cut to a length of 5', (start, end) => {
+  const parameters = new Parameters(
+    new Map([['x', { shape: [2], values: () => Float32Array.from(start) }]]),
+    () => true,
+    'sgd',
+  );
+  parameters.descend(['x'], [(weights) => tf.sum(tf.square(weights('x')))], {
+    step: 1,
+    learningRate: () => 0.1,
+    weightDecay: 0,
+  });
+  expect([...parameters.weights.get('x').values()]).toEqual(near(end, 4));
+});
+
+test('a character model learns its text, and gives a word what comes before it and what comes after', async () => {
+  const text = fileWith('one two three four\n'.repeat(2000), 'text.txt');
+  const candidate = { kind: 'characterModel', name: 'model', text, hiddenSize: 16, maxSteps: 60 };
+  const { path, summary } = await prepareEmbedding(newContext(), candidate, { train: SAMPLE.train, seed: 1 });
+  // The letters' frequencies alone would give 3.2.
+  expect(summary.bitsPerLetter).toBeLessThan(2);
+  const { embed } = await openEmbedder(summary, path);
+  const halvesOfSecond = (words) => chunks([...embed(piecesOf([words.split(' ')], PLAIN_STYLE))], 16).slice(2, 4);
+  const [usual, otherStart, otherEnd] = ['one two three', 'four two three', 'one two one'].map(halvesOfSecond);
+  const same = (halves) =>
+    halves.map((half, side) => half.every((value, place) => Math.abs(value - usual[side][place]) < 1e-6));
+  expect([same(otherStart), same(otherEnd)]).toEqual([
+    [false, true],
+    [true, false],
+  ]);
+});
+
+test('cached features go on from wherever their file was cut, and are read back by piece', async () => {
+  const many = piecesOf(
+    range(300).map((place) => range(1 + ((7 * place) % 20)).map((word) => `${100 * place + word}`)),
+    PLAIN_STYLE,
+  );
+  const numbersOf = (group) => Float32Array.from(group.flatMap(({ words }) => words.flatMap((word) => [word, -word])));
+  const [file, groups] = [join(folderWith(), 'features'), []];
+  const write = () =>
+    writeFeatures(file, { pieces: many, width: 2 }, (group) => (groups.push(group), numbersOf(group)));
+  await write();
+  const all = groups.splice(0);
+  truncateSync(file, statSync(file).size - 5);
+  expect(() => new FeatureFile(file, many, 2).read(many)).toThrow(/cut off/);
+  await write();
+  expect([all.length > 2, groups]).toEqual([true, all.slice(-1)]);
+  expect(new FeatureFile(file, many, 2).read(many)).toEqual(numbersOf(many));
+});
