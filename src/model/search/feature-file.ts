@@ -11,6 +11,11 @@ const FLOAT_BYTES = 4;
 
 const wordsIn = (pieces: readonly Piece[]): number => sum(pieces.map(({ length }) => length));
 
+export function firstRowsOf(pieces: readonly Piece[]): Map<Piece, number> {
+  const ordered = groupByLength(pieces).flat();
+  return new Map(offsetsOf(ordered.map(({ length }) => length)).map((row, place) => [ordered[place]!, row]));
+}
+
 /** Goes on after the last whole group that the file has. */
 export async function writeFeatures(
   file: string,
@@ -45,10 +50,7 @@ export class FeatureFile {
     pieces: readonly Piece[],
     private readonly width: number,
   ) {
-    const ordered = groupByLength(pieces).flat();
-    this.firstRows = new Map(
-      offsetsOf(ordered.map(({ length }) => length)).map((row, place) => [ordered[place]!, row]),
-    );
+    this.firstRows = firstRowsOf(pieces);
     this.descriptor = openSync(file, 'r');
   }
 

@@ -1,0 +1,31 @@
+import { runEpisode } from '../../src/model/search/episode.js';
+import { enterCandidate } from '../../src/model/search/feature-cache.js';
+import { joinWinners } from '../../src/model/search/winners.js';
+import { seededRandom } from '../../src/platform/random.js';
+import { planSearch } from '../../src/service/search-plan.js';
+import { newContext } from './files.js';
+
+const TAGS = ['O', ...['CORP', 'CW', 'GRP', 'LOC', 'PER', 'PROD'].flatMap((label) => [`B-${label}`, `I-${label}`])];
+
+function perToken(sentences, vectorOf) {
+  const rows = ({ tokens, tags }) => tokens.map((token, place) => `${token} ${vectorOf(tags[place]).join(' ')}\n`);
+  return sentences.map((sentence) => `${rows(sentence).join('')}\n`).join('');
+}
+
+/** Per-token vectors that give each tag away. */
+export const tellingVectors = (sentences) => perToken(sentences, (tag) => TAGS.map((own) => 3 * Number(own === tag)));
+
+export function noiseVectors(sentences) {
+  const random = seededRandom(1, 'noise');
+  return perToken(sentences, () => TAGS.map(() => (10 * random() - 5).toFixed(2)));
+}
+
+/** The workflow's steps, in this process. */
+export async function searchIn(home, request) {
+  const [context, { lang, train, dev, seed, gazetteer, search: order }] = [newContext(home), planSearch(home, request)];
+  const task = { lang, train, files: [dev], gazetteer: gazetteer?.id, seed };
+  const search = { ...task, settings: order.settings, entrants: [], episodes: [] };
+  for (const candidate of order.candidates) search.entrants.push(await enterCandidate(context, { ...task, candidate }));
+  while (search.episodes.length < order.settings.episodes) search.episodes.push(await runEpisode(context, search));
+  return { search, ...(await joinWinners(context, search)) };
+}
