@@ -33,6 +33,13 @@ training:
   # encoder: FacebookAI/xlm-roberta-base # an example
   # epochs: 6 # an example
 
+embeddingSearch:
+  ## Whether a build runs the search too, and lets its best models vote beside GAIN.
+  # inBuild: false
+  # episodes: 12 # an example
+  ## docs/embedding-search.md has every kind.
+  # candidates: [{ kind: transformer, fineTune: true }, { kind: characters }, { kind: gazetteer }] # an example
+
 ## A refreshed gazetteer or model is held back if it falls further than this below the one that is served.
 guard:
   ## Shares of all entries, and of any one label's.

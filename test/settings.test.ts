@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { SEARCH_PRESETS } from '../src/model/search/settings.js';
 import { PRESETS } from '../src/model/settings.js';
 import { planBuild } from '../src/service/plan.js';
 import { readSettings } from '../src/service/settings.js';
@@ -92,8 +93,22 @@ test.each([
 });
 
 test('the manual lists every setting', () => {
-  const manual = readFileSync(new URL('../docs/settings.md', import.meta.url), 'utf8');
+  const manual = ['settings', 'embedding-search']
+    .map((name) => readFileSync(new URL(`../docs/${name}.md`, import.meta.url), 'utf8'))
+    .join();
   const { wikidata, gazetteer, augment, guard, refresh, http, temporal, ...top } = readSettings(folderWith());
-  const names = [top, wikidata, gazetteer, augment, guard, refresh, http, temporal, PRESETS.quick].flatMap(Object.keys);
+  const names = [
+    top,
+    wikidata,
+    gazetteer,
+    augment,
+    guard,
+    refresh,
+    http,
+    temporal,
+    PRESETS.quick,
+    top.embeddingSearch,
+    SEARCH_PRESETS.quick,
+  ].flatMap(Object.keys);
   expect(names.filter((name) => !new RegExp(`[\`.]${name}\``).test(manual))).toEqual([]);
 });
