@@ -21,7 +21,7 @@ type StepActivities = {
 type PlanActivities = { [Name in keyof Planners]: (request: unknown) => Promise<ReturnType<Planners[Name]>> };
 
 export interface Activities extends StepActivities, PlanActivities {
-  /** Lets the run's artifacts be pruned. `publishResult` does the same for a build. */
+  /** Lets the run's artifacts be pruned. */
   endRun(): Promise<void>;
 }
 

@@ -52,7 +52,6 @@ export async function runStep(order: Order, workerLog: Logger): Promise<unknown>
     const result = await withLease(order.home, lease, order.input, () =>
       forkUntilDone(order, (latest) => context.heartbeat((progress = latest)), log),
     );
-    if (order.step === 'publishResult') await endLeases(order.home, run);
     log.info({ seconds: seconds() }, 'step finished');
     return result;
   } catch (thrown) {

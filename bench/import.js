@@ -10,7 +10,7 @@ import { packageFile } from '../dist/src/platform/home.js';
 import { splitLines } from '../dist/src/platform/lines.js';
 import { nameCodes } from '../dist/src/text/languages.js';
 import { indexFile } from '../dist/src/wikidata/entity-index.js';
-import { withDump } from '../dist/src/wikidata/unpack.js';
+import { withUnpacked } from '../dist/src/platform/unpack.js';
 import { exitWithUsage, measureNode, print, printTable, WIKIGAIN, withScratch } from './support/measure.js';
 
 const DUMP_FILTER = packageFile('node_modules/wikibase-dump-filter/bin/wikibase-dump-filter');
@@ -25,7 +25,7 @@ const GUNZIP = `
 
 /** Each record as the text before and after the number in its id. */
 function readRecords(sample) {
-  return withDump(sample, async ({ bytes }) => {
+  return withUnpacked(sample, async ({ bytes }) => {
     const records = [];
     for await (const lines of splitLines(bytes, sample, Infinity)) {
       for (const line of lines.map((own) => own.toString().trim()).filter((own) => own.startsWith('{'))) {

@@ -1,3 +1,4 @@
+import { patched } from '@temporalio/workflow';
 import type { BuildRequest, BuildResult } from './contract.js';
 import { cpu } from './queues.js';
 import { fillIndex, makeGazetteer, makeModel } from './stages.js';
@@ -9,5 +10,8 @@ export async function buildLang(request: BuildRequest): Promise<BuildResult> {
   const index = await fillIndex(plan);
   const made = await makeGazetteer(plan, corpus);
   const findings = await makeModel(plan, corpus, made);
-  return cpu.publishResult({ index, built: made.built, findings, request });
+  const result = await cpu.publishResult({ index, built: made.built, findings, request });
+  // The histories of earlier releases end without it.
+  if (patched('end-run')) await cpu.endRun();
+  return result;
 }

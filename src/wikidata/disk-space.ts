@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { sum } from '../platform/collections.js';
 import { codeOf, Failure } from '../platform/errors.js';
-import type { OpenDump, Packing } from './unpack.js';
+import type { Unpacked, Packing } from '../platform/unpack.js';
 
 /** Bytes of index for each unpacked byte, measured on full records in the default languages. */
 const INDEX_PER_BYTE = 0.0125;
@@ -15,7 +15,7 @@ const formatSize = (bytes: number): string =>
 /** Refuses a dump whose index is not expected to fit. The `unfinished` files count as room: each is resumed or deleted. */
 export async function requireRoom(
   folder: string,
-  { file, packing, size = 0 }: OpenDump,
+  { file, packing, size = 0 }: Unpacked,
   languages: readonly string[],
   unfinished: readonly string[],
 ): Promise<void> {

@@ -5,7 +5,7 @@ import type { OnProgress } from '../platform/progress.js';
 import { count } from '../text/figures.js';
 import { type DumpEntity, type Item, itemOf, itemShape } from './item.js';
 import { partialParser } from './partial-json.js';
-import { DamagedArchive, type OpenDump } from './unpack.js';
+import { DamagedArchive, type Unpacked } from '../platform/unpack.js';
 
 /** Wikidata's largest items are about 5 MiB. */
 const LINE_LIMIT = 64 * 2 ** 20;
@@ -59,7 +59,7 @@ function entityParser(
 
 /** Streams a dump, with or without its brackets. The first `skip` entities are counted but not parsed. */
 export async function* readDump(
-  { file, size, bytes, bytesRead }: OpenDump,
+  { file, size, bytes, bytesRead }: Unpacked,
   codes: readonly string[],
   skip: number,
   onProgress: OnProgress,

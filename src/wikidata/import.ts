@@ -14,7 +14,7 @@ import { readDump } from './dump.js';
 import { createIndex, describeIndex, type IndexAbout, indexFile, itemWriter } from './entity-index.js';
 import { dropOtherChanges } from './index-changes.js';
 import { asIndexOwner } from './owner.js';
-import { type OpenDump, withDump } from './unpack.js';
+import { type Unpacked, withUnpacked } from '../platform/unpack.js';
 
 const ENTITIES_PER_COMMIT = 50_000;
 const CACHE_KIB = 32_000;
@@ -46,7 +46,7 @@ export function isNewerDump(dump: string, index: IndexAbout): boolean {
 /** Each commit records how far the dump was read, so that a second try goes on from there. */
 async function fill(
   file: string,
-  dump: OpenDump,
+  dump: Unpacked,
   fresh: IndexAbout,
   onProgress: OnProgress,
   onCommit: () => Promise<void>,
@@ -85,7 +85,7 @@ async function fill(
 /** Fills a new index beside the one in use, and renames it into place. */
 async function replaceIndex(
   { home, onProgress }: StepContext,
-  dump: OpenDump,
+  dump: Unpacked,
   fresh: IndexAbout,
   checkDisk: boolean,
 ): Promise<IndexAbout> {
@@ -137,7 +137,7 @@ export function importDump(
     const started = performance.now();
     const origin = isFile(dump) ? { file: resolve(dump), time: statSync(dump).mtimeMs } : { time: Date.now() };
     const fresh = { source, languages, read: 0, kept: 0, dump: origin };
-    const about = await withDump(dump, (opened) => replaceIndex(context, opened, fresh, checkDisk));
+    const about = await withUnpacked(dump, (opened) => replaceIndex(context, opened, fresh, checkDisk));
     return { ...about, seconds: Math.round(performance.now() - started) / 1000, reused: false };
   };
   const onWait = (): void => onProgress({ task: 'waiting for another import to end' });

@@ -4,7 +4,7 @@ import { type Artifact, produce, type StepContext } from '../../platform/artifac
 import { tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashFile, writeWhole } from '../../platform/files.js';
-import { readLines } from '../../platform/lines.js';
+import { type Line, readLines } from '../../platform/lines.js';
 import { spell, tokenize } from '../../text/tokens.js';
 import { alphabetOf } from './alphabet.js';
 import { learnedFrom, readSearchCorpus, type SearchCorpus } from './corpus.js';
@@ -23,11 +23,11 @@ export interface TextSummary {
 }
 
 /** Batches of sentences, cut and spelled as the corpus has them. */
-async function* sentencesOf(text: string | undefined, corpus: SearchCorpus): AsyncGenerator<string[][]> {
+async function* sentencesOf(text: string | undefined, corpus: SearchCorpus): AsyncGenerator<string[][], void> {
   const { style } = corpus;
-  if (!text) return yield learnedFrom(corpus).map(({ words }) => words);
-  for await (const lines of readLines(text))
-    yield lines.map((line) => tokenize(line.text, style).map((token) => spell(token.text, style)));
+  const wordsOf = (line: Line): string[] => tokenize(line.text, style).map((token) => spell(token.text, style));
+  if (text) for await (const lines of readLines(text)) yield lines.map(wordsOf);
+  else yield learnedFrom(corpus).map(({ words }) => words);
 }
 
 /** Stores as much of the text as training will read, as code points, so that any stretch is one read away. */

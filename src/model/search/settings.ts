@@ -78,7 +78,7 @@ export const searchSchema = completeSettings.partial().extend({
   candidates: z.array(candidateSchema).min(1).max(MOST_CANDIDATES).optional(),
 });
 
-// The paper gives neither. These are of the work that it follows, by Wang and others (2021).
+// The paper gives neither. The rate is that of the work that it follows, by Wang and others (2021).
 const CONTROLLER = { controllerLearningRate: 0.1, discount: 0.5 };
 
 export const SEARCH_PRESETS: Record<PresetName, SearchSettings> = {

@@ -2,7 +2,7 @@ import { InputError, quote } from '../../platform/errors.js';
 import { type Line, readLines } from '../../platform/lines.js';
 import type { OnProgress } from '../../platform/progress.js';
 import { count } from '../../text/figures.js';
-import { DamagedArchive, withDump } from '../../wikidata/unpack.js';
+import { DamagedArchive, withUnpacked } from '../../platform/unpack.js';
 
 const WIDEST = 16_384;
 const HEADER = /^\s*(\d+)[ \t]+(\d+)\s*$/;
@@ -92,7 +92,7 @@ export function readVectorRows(
   { onProgress, most = Infinity }: { onProgress: OnProgress; most?: number | undefined },
   take: (row: VectorRow) => void,
 ): Promise<void> {
-  return withDump(file, async ({ bytes, size, bytesRead }) => {
+  return withUnpacked(file, async ({ bytes, size, bytesRead }) => {
     const parser = new RowParser(file);
     let lastLine = 0;
     try {

@@ -1,8 +1,8 @@
 import type { Sentence } from '../../corpus/sentence.js';
 import type { Span } from '../../corpus/tags.js';
-import { compareMatches } from '../../gazetteer/coverage.js';
+import { compareMatches, measureCoverage } from '../../gazetteer/coverage.js';
 import type { How, Matcher } from '../../gazetteer/matcher.js';
-import { getOrCreate, mean, ratio, sortedRecord, sum, tally } from '../../platform/collections.js';
+import { getOrCreate, sortedRecord, sum, tally } from '../../platform/collections.js';
 import { keyOfTokens } from '../../text/normal-form.js';
 
 /** Words on either side of an example. */
@@ -95,12 +95,11 @@ export function tallyMatches(match: Matcher, entries: Record<string, number>, se
       precision: own.matches > 0 ? own.right / own.matches : null,
     },
   ]);
-  const sorted = sortedRecord(labels);
-  const figures = Object.values(sorted);
+  const { coverage, precision } = measureCoverage({ match, entries: sum(Object.values(entries)) }, sentences);
   return {
-    coverage: mean(figures.flatMap(({ coverage }) => coverage ?? [])),
-    precision: ratio(sum(figures.map(({ right }) => right)), sum(figures.map(({ matches }) => matches))),
-    labels: sorted,
+    coverage,
+    precision,
+    labels: sortedRecord(labels),
     misses: [...misses.values()].sort((a, b) => b.count - a.count),
     falseHits: [...hits.values()].sort((a, b) => b.count - b.right - (a.count - a.right)),
   };

@@ -4,8 +4,8 @@ import { statSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
-import { codeOf, Failure, InputError, messageOf } from '../platform/errors.js';
-import { displayName, openBytes, STANDARD_INPUT } from '../platform/lines.js';
+import { codeOf, Failure, InputError, messageOf } from './errors.js';
+import { displayName, openBytes, STANDARD_INPUT } from './lines.js';
 
 export type Packing = 'plain' | 'gzip' | 'bzip2' | 'zstd' | 'xz';
 
@@ -28,7 +28,7 @@ const UNPACKERS = {
 /** An archive that is cut off or damaged. Its reader knows at which line. */
 export class DamagedArchive extends Error {}
 
-export interface OpenDump {
+export interface Unpacked {
   /** As messages name it. */
   file: string;
   packing: Packing;
@@ -61,8 +61,8 @@ async function startUnpacker(packing: keyof typeof UNPACKERS, file: string): Pro
   }
   throw new InputError({
     file,
-    cause: `the dump is packed with ${packing}, and no ${programs.join(' or ')} program is on PATH`,
-    fix: `install ${programs[0]}, or give the gzipped dump`,
+    cause: `the file is packed with ${packing}, and no ${programs.join(' or ')} program is on PATH`,
+    fix: `install ${programs[0]}, or pack the file with gzip`,
   });
 }
 
@@ -80,7 +80,7 @@ async function* through(child: ChildProcessWithoutNullStreams, packed: Readable,
   if (readError) throw readError;
   if (child.signalCode) {
     const cause = `${child.spawnfile} was ended by ${child.signalCode}`;
-    throw new Failure({ file, cause, fix: 'run the import again' });
+    throw new Failure({ file, cause, fix: 'run the command again' });
   }
   if (child.exitCode !== 0) throw new DamagedArchive(complaint.trim().split('\n')[0] || `${child.spawnfile} failed`);
 }
@@ -100,10 +100,10 @@ async function* readAhead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
 }
 
 /** Opens a file or standard input for `work`, and unpacks it as its first bytes call for. */
-export async function withDump<T>(dump: string, work: (opened: OpenDump) => Promise<T>): Promise<T> {
-  const file = displayName(dump);
-  const source = openBytes(dump, MIB)[Symbol.asyncIterator]();
-  const stats = dump === STANDARD_INPUT ? undefined : statSync(dump);
+export async function withUnpacked<T>(name: string, work: (opened: Unpacked) => Promise<T>): Promise<T> {
+  const file = displayName(name);
+  const source = openBytes(name, MIB)[Symbol.asyncIterator]();
+  const stats = name === STANDARD_INPUT ? undefined : statSync(name);
   let head: Buffer = Buffer.alloc(0);
   for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done;) {
     head = Buffer.concat([head, next.value]);
