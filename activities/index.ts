@@ -59,6 +59,7 @@ export function createActivities(home: string, planners: Planners, log: Logger):
     buildEnsemble: activity('buildEnsemble'),
     scoreModel: activity('scoreModel'),
     checkCandidates: activity('checkCandidates'),
+    findWinners: activity('findWinners'),
     enterCandidate: activity('enterCandidate'),
     runEpisode: activity('runEpisode'),
     joinWinners: activity('joinWinners'),

@@ -10,7 +10,7 @@ export function searchOutcome(
   { model, scores, winner, allCandidates }: SearchFindings,
   folder = model.path,
 ): SearchOutcome {
-  const { episodes, best, methods } = model.summary;
+  const { candidates, episodes, best, methods, fittedOn } = model.summary;
   return {
     model: folder,
     scores: scores.summary[0]!.scores,
@@ -20,7 +20,11 @@ export function searchOutcome(
       scores: winner.summary[0]!.scores,
     },
     allCandidates: { scores: allCandidates.summary[0]!.scores },
-    ...model.summary,
+    candidates,
+    episodes,
+    best,
+    methods,
+    fittedOn,
   };
 }
 

@@ -13,7 +13,7 @@ import { scoreModel, scorePair } from '../src/model/scoring.js';
 import { checkCandidates } from '../src/model/search/checks.js';
 import { runEpisode } from '../src/model/search/episode.js';
 import { enterCandidate } from '../src/model/search/feature-cache.js';
-import { joinWinners } from '../src/model/search/winners.js';
+import { findWinners, joinWinners } from '../src/model/search/winners.js';
 import type { Artifact, StepContext } from '../src/platform/artifacts.js';
 import { readServed, rule } from '../src/refresh/ruling.js';
 import { writeCoverageReport } from '../src/report/coverage/report.js';
@@ -65,10 +65,12 @@ export const steps = {
 
   scoreModel: (
     context: StepContext,
-    { model, train, files }: { model: Artifact<unknown>; train: string; files: string[] },
+    { model, train, files }: { model: { id: string }; train: string; files: string[] },
   ) => scoreModel(context, model, train, files),
 
   checkCandidates,
+
+  findWinners,
 
   enterCandidate,
 

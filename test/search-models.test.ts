@@ -17,6 +17,7 @@ import { artifactPath, findArtifact } from '../src/platform/artifacts.js';
 import { range } from '../src/platform/collections.js';
 import { hashValue } from '../src/platform/files.js';
 import { packageFile } from '../src/platform/home.js';
+import { prune } from '../src/refresh/prune.js';
 import { planBuild } from '../src/service/plan.js';
 import { planSearch } from '../src/service/search-plan.js';
 import { folderWith, namesIn, newContext, SAMPLE } from './support/files.js';
@@ -146,6 +147,15 @@ describe('a search', async () => {
     expect(summary.steps).toBeLessThan(150);
   });
 
+  test('leaves models that can be pruned while a copy of their word vectors is open', async () => {
+    const tagger = await Tagger.load(allCandidates.path, gazetteer.match);
+    const { removed } = await prune(home, { keep: 0, otherModels: true, dryRun: true });
+    tagger.dispose();
+    expect(removed.flatMap(({ kind, id }) => (kind === 'model' ? id : []))).toEqual(
+      namesIn(home, 'artifacts', 'model'),
+    );
+  });
+
   test('is refused as a transformer', () => {
     const other = homeWith({ candidates: [{ kind: 'transformer', encoder: model.path }] });
     expect(() => planSearch(other, REQUEST)).toThrow(/this is an ensemble, and a candidate is one transformer/);
@@ -179,12 +189,12 @@ describe('the plan', () => {
   });
 
   test('of a build leaves per-token vectors out, and says so', () => {
-    const candidates = [{ kind: 'tokenVectors', files: ['words.txt'] }, { kind: 'characters' }];
+    const candidates = [{ kind: 'tokenVectors', files: ['deleted.txt'] }, { kind: 'characters' }];
     const inBuild = (settings) => planBuild(homeWith(settings), { ...REQUEST, dump: SAMPLE.dump }).search;
     expect(inBuild({ candidates })).toBeUndefined();
     expect(inBuild({ candidates, inBuild: true })).toMatchObject({
       candidates: [{ kind: 'characters' }],
-      warnings: [expect.stringMatching(/^words.txt is left out/)],
+      warnings: [expect.stringMatching(/^per-token vectors are left out/)],
     });
   });
 

@@ -50,9 +50,11 @@ describe('embedding-search', () => {
   test('gives a model that tags a new sentence when it is given its vectors', async () => {
     const TAG = ['tag', '--model', found.winner.model];
     const vectors = fileWith(tellingVectors([{ tokens: ['ask', 'Zed'], tags: ['O', 'B-PER'] }]));
-    expect(await results(home, [...TAG, '--vectors', vectors], { input: 'ask Zed' })).toMatchObject([
-      { entities: [{ text: 'Zed', label: 'PER' }] },
-    ]);
+    expect(
+      await results(home, [...TAG, '--vectors', vectors, '--vectors', `telling=${join(home, 'telling.txt')}`], {
+        input: 'ask Zed',
+      }),
+    ).toMatchObject([{ entities: [{ text: 'Zed', label: 'PER' }] }]);
     await expectRefusal(home, TAG, /"telling", and has none for "ask Zed"/, { input: 'ask Zed' });
     await expectRefusal(home, ['tag', '--model', out, '--vectors', vectors], /reads 2 sets .*\n.*NAME=FILE/);
     await expectRefusal(
@@ -93,7 +95,8 @@ test('a build runs the search when asked, serves its winners beside GAIN, and ne
     augment: { querySentences: 0 },
     embeddingSearch: { ...SHORT, inBuild: true, episodes: 2, candidates },
   });
-  const built = await result(home, ['build', '--lang', 'en', '--dump', SAMPLE.dump, '--address', address]);
+  const build = () => result(home, ['build', '--lang', 'en', '--dump', SAMPLE.dump, '--address', address]);
+  const built = await build();
   expect(built.ensemble).toMatchObject({
     fittedOn: 6,
     methods: [{ name: expect.stringMatching(/gain crf/) }, ...built.search.methods.map(({ name }) => ({ name }))],
@@ -104,6 +107,7 @@ test('a build runs the search when asked, serves its winners beside GAIN, and ne
 
   await result(home, ['prune']);
   expect(['embedding', 'features', 'episode'].flatMap((kind) => namesIn(home, 'artifacts', kind))).toEqual([]);
+  expect([(await build()).model, namesIn(home, 'artifacts', 'episode')]).toEqual([built.model, []]);
   const texts = dev.map(({ tokens }) => tokens.join(' '));
   const tagger = await openTagger({ lang: 'en', home });
   const expected = await tagger.tag(texts);

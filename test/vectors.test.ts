@@ -36,6 +36,8 @@ describe('word vectors', () => {
     expect(await lookUp(table, ['US', 'Us', 'us', 'paris', '1984', '12th'])).toEqual([1, 2, 2, 3, 5, 6]);
   });
 
+  test('may mix spaces and tabs', async () => expect(await lookUp('a 1\t2\t3', ['a'])).toEqual([1, 2, 3]));
+
   test('stop at maxWords', async () => expect(await lookUp('9 1\na 1\nb 2\nbroken', ['a', 'b'], 1)).toEqual([1, 0]));
 
   test.each([
@@ -44,6 +46,9 @@ describe('word vectors', () => {
     ['a 1 2\nb nan 4\n', /v.txt:2: "nan" is not a finite number/],
     ['a 1 2\nb 3 1e99\n', /v.txt:2: "1e99" is not a finite number/],
     ['a 0,1 0,2\n', /v.txt:1: "0,2" is not a finite number/],
+    ['a 1 2\nb 3 4 c 5 6\n', /v.txt:2: "c" is not a finite number/],
+    ['a 1 nan 3\nb 4 5 6\n', /v.txt:1: "nan" is not a finite number/],
+    ['a 0.1, 0.2\nb 0.3, 0.4\n', /v.txt:1: "0.1," is not a finite number/],
     ['a 1 2\nb\n', /v.txt:2: the row of "b" has no numbers/],
     ['3 2\na 1 2\n', /v.txt:1: the header promises 3 rows, and the file has 1/],
     ['\n', /v.txt: the file is empty/],

@@ -1,5 +1,7 @@
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
+import type { SearchTask } from '../src/model/search/candidates.js';
 import type { Candidate } from '../src/model/search/settings.js';
+import type { SearchKey, Winners } from '../src/model/search/winners.js';
 import type { Artifact } from '../src/platform/artifacts.js';
 import type { SearchFindings } from '../src/report/findings.js';
 import { cpu, gpu } from './queues.js';
@@ -16,58 +18,55 @@ export interface Setting {
   data?: { path: string };
 }
 
-const taskOf = ({
-  lang,
-  train,
-  files,
-  gazetteer,
-  seed,
-}: Setting): Omit<Setting, 'gazetteer'> & { gazetteer: string | undefined } => ({
-  lang,
-  train,
-  files,
-  gazetteer: gazetteer?.id,
-  seed,
-});
-
-/** Comes before any training. Gives the search's warnings. */
-export async function checkSearch({ candidates, warnings }: SearchOrder, setting: Setting): Promise<string[]> {
-  return [...warnings, ...(await cpu.checkCandidates({ ...taskOf(setting), candidates })).warnings];
+/** An order whose files have been read. */
+export interface CheckedOrder extends SearchOrder {
+  fingerprint: string;
 }
 
-async function fineTuned(candidate: Candidate, { lang, train, data, gazetteer, seed }: Setting): Promise<Candidate> {
-  if (candidate.kind !== 'transformer' || !candidate.training) return candidate;
-  const model = await gpu.trainModel({
-    lang,
-    ...(data ? { data } : { train }),
-    gazetteer,
-    settings: candidate.training,
-    seed,
-  });
-  return { ...candidate, encoder: model.path };
+function taskOf({ lang, train, files, gazetteer, seed }: Setting): SearchTask {
+  return { lang, train, files, gazetteer: gazetteer?.id, seed };
+}
+
+/** Comes before any training. */
+export async function checkSearch(order: SearchOrder, setting: Setting): Promise<CheckedOrder> {
+  const { fingerprint, warnings } = await cpu.checkCandidates({ ...taskOf(setting), candidates: order.candidates });
+  return { ...order, fingerprint, warnings: [...order.warnings, ...warnings] };
+}
+
+async function fineTune(candidate: Candidate, setting: Setting): Promise<{ candidate: Candidate; model?: string }> {
+  if (candidate.kind !== 'transformer' || !candidate.training) return { candidate };
+  const [{ lang, train, data, gazetteer, seed }, settings] = [setting, candidate.training];
+  const { id, path } = await gpu.trainModel({ lang, ...(data ? { data } : { train }), gazetteer, settings, seed });
+  return { candidate: { ...candidate, encoder: path }, model: id };
 }
 
 /** Each episode is a step with an artifact, so a search that was killed goes on after the last that it finished. */
+async function runEpisodes(candidates: readonly Candidate[], task: SearchTask, key: SearchKey): Promise<Winners> {
+  const entrants = await Promise.all(candidates.map((candidate) => gpu.enterCandidate({ ...task, candidate })));
+  const search = { ...task, settings: key.settings, entrants, episodes: [] as string[] };
+  // A lone candidate has one mask, and no mask may follow itself.
+  const count = entrants.length > 1 ? key.settings.episodes : 1;
+  while (search.episodes.length < count) search.episodes.push(await gpu.runEpisode(search));
+  return cpu.joinWinners({ ...search, key });
+}
+
 export async function searchEmbeddings(
-  { candidates, settings }: SearchOrder,
+  { settings, fingerprint, ...order }: CheckedOrder,
   setting: Setting,
 ): Promise<SearchFindings> {
-  const task = taskOf(setting);
-  const entrants = await Promise.all(
-    candidates.map(async (own) => gpu.enterCandidate({ ...task, candidate: await fineTuned(own, setting) })),
-  );
-  const search = { ...task, settings, entrants, episodes: [] as string[] };
-  // A lone candidate has one mask, and no mask may follow itself.
-  const count = entrants.length > 1 ? settings.episodes : 1;
-  while (search.episodes.length < count) search.episodes.push(await gpu.runEpisode(search));
+  const tuned = await Promise.all(order.candidates.map((own) => fineTune(own, setting)));
+  const key = { fingerprint, settings, fineTuned: tuned.flatMap(({ model }) => model ?? []) };
+  const candidates = tuned.map(({ candidate }) => candidate);
+  const model = (await cpu.findWinners(key)) ?? (await runEpisodes(candidates, taskOf(setting), key));
 
-  const { model, winner, allCandidates } = await cpu.joinWinners(search);
-  const scored = { train: task.train, files: task.files.slice(0, 1) };
+  const score = (id: string): Promise<SearchFindings['scores']> =>
+    gpu.scoreModel({ model: { id }, train: setting.train, files: setting.files.slice(0, 1) });
+  const { members, allCandidates } = model.summary;
   return {
     model,
-    scores: await gpu.scoreModel({ ...scored, model }),
-    winner: await gpu.scoreModel({ ...scored, model: winner }),
-    allCandidates: await gpu.scoreModel({ ...scored, model: allCandidates }),
+    scores: await score(model.id),
+    winner: await score(members[0]!),
+    allCandidates: await score(allCandidates),
   };
 }
 
@@ -75,8 +74,8 @@ export async function embeddingSearch(request: SearchRequest): Promise<SearchRes
   const { search, gazetteer, out, ...plan } = await cpu.planSearch(request);
   const corpus = await cpu.prepareCorpus(plan);
   const setting = { lang: plan.lang, train: corpus.train!, files: [corpus.dev!], gazetteer, seed: plan.seed };
-  const warnings = [...corpus.warnings, ...(await checkSearch(search, setting))];
-  const found = await searchEmbeddings(search, setting);
+  const order = await checkSearch(search, setting);
+  const [found, warnings] = [await searchEmbeddings(order, setting), [...corpus.warnings, ...order.warnings]];
   const result = await cpu.finishSearch({ lang: plan.lang, files: setting.files, found, warnings, out });
   await cpu.endRun();
   return result;

@@ -48,7 +48,8 @@ export async function makeModel(
   if (!train || plan.until === 'gazetteer') return findings;
   const { files, gazetteer } = findings;
   const setting = { lang: plan.lang, train, files, gazetteer, seed: plan.seed };
-  const warnings = [...findings.warnings, ...(plan.search ? await checkSearch(plan.search, setting) : [])];
+  const asked = plan.search && (await checkSearch(plan.search, setting));
+  const warnings = [...findings.warnings, ...(asked?.warnings ?? [])];
   const extracts = Object.fromEntries(built.map(({ extract }, place) => [plan.gazetteers[place]!.lang, extract]));
   const args = { plan, train, labels, reserved: files, gazetteer, extracts };
   const data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
@@ -58,7 +59,7 @@ export async function makeModel(
   const gain = await (plan.ensemble
     ? trainEnsemble(plan.ensemble, order)
     : gpu.trainModel({ ...order, settings: plan.training }));
-  const search = plan.search && (await searchEmbeddings(plan.search, { ...setting, data: order.data }));
+  const search = asked && (await searchEmbeddings(asked, { ...setting, data: order.data }));
   const model = search ? await joinModels([gain, search.model]) : gain;
   return { ...findings, warnings, data, model, search, scores: await gpu.scoreModel({ model, train, files }) };
 }

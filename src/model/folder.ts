@@ -52,12 +52,16 @@ export async function placeModel(from: string, to: string, place: Place): Promis
       await placeOne(join(from, inner, name), join(to, inner, name), place);
 }
 
+export const bytesOfWeightsIn = (folder: string): number =>
+  statSync(join(folder, WEIGHTS_FILE), { throwIfNoEntry: false })?.size ?? 0;
+
+/** Of all its members and their candidates. */
 export function bytesOfWeights(folder: string): number {
   const folders = [
     ...membersOf(folder).flatMap((own) => own.map((member) => member.folder)),
     ...embeddingsIn(folder).map(({ member, id }) => join(member, EMBEDDINGS_FOLDER, id)),
   ];
-  return sum(folders.map((own) => statSync(join(own, WEIGHTS_FILE), { throwIfNoEntry: false })?.size ?? 0));
+  return sum(folders.map(bytesOfWeightsIn));
 }
 
 function holdsOnlyModel(folder: string): boolean {

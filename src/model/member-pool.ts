@@ -5,7 +5,7 @@ import { getOrCreate, sum } from '../platform/collections.js';
 import { hashFile, hashValue } from '../platform/files.js';
 import { spell } from '../text/tokens.js';
 import type { WordFeatures } from './batch.js';
-import { isSearched, type Member, type ModelCard } from './card.js';
+import { isSearched, type Member, type ModelCard, type SearchedCard } from './card.js';
 import { chainOf } from './crf.js';
 import type { Output } from './decoding.js';
 import { type EncoderConfig, readEncoderConfig } from './encoder-config.js';
@@ -25,7 +25,7 @@ import { loadTokenizer, type SubWordTokenizer, TOKENIZER_FILE } from './sub-word
 const RESIDENT_BYTES = Math.min(8 * 2 ** 30, totalmem() / 4);
 
 export interface PoolOptions {
-  /** How many bytes of GAIN models' weights may stay loaded. */
+  /** How many bytes of weights may stay loaded. Those of searched models always do, and count first. */
   room?: number;
   moreVectors?: MoreVectors | undefined;
 }
@@ -72,15 +72,14 @@ export class MemberPool {
   ): Promise<MemberPool> {
     const [pool, tokenizers] = [new MemberPool(), new Map<string, SubWordTokenizer>()];
     try {
+      for (const member of members.filter((own): own is Member<SearchedCard> => isSearched(own.card)))
+        room -= await getOrCreate(pool.searched, hashValue(member.card.style), () => new SearchedPool()).add(
+          member,
+          moreVectors,
+        );
       for (const member of members) {
         const { folder, card } = member;
-        if (isSearched(card)) {
-          await getOrCreate(pool.searched, hashValue(card.style), () => new SearchedPool()).add(
-            member as Member<typeof card>,
-            moreVectors,
-          );
-          continue;
-        }
+        if (isSearched(card)) continue;
         const [config, key] = [readEncoderConfig(folder), await hashFile(join(folder, TOKENIZER_FILE))];
         if (!tokenizers.has(key)) tokenizers.set(key, await loadTokenizer(folder));
         const added = shapesOf(card, config);

@@ -49,7 +49,7 @@ export async function predictTags(
 /** Scores a model on each file, and keeps its predictions beside the scores. */
 export async function scoreModel(
   context: StepContext,
-  model: Pick<Artifact<unknown>, 'id' | 'path'>,
+  model: { id: string },
   train: string,
   files: readonly string[],
 ): Promise<Artifact<Scoring[]>> {
@@ -57,7 +57,7 @@ export async function scoreModel(
   return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
     const known = (await readTaggedCorpus(train)).filter((sentence) => !isGenerated(sentence));
     const [seen, lookUp] = [mentionKeys(known), lookUpTagger(known)];
-    return withTagger(context, model.path, async (tagger) => {
+    return withTagger(context, artifactPath(context.home, 'model', model.id), async (tagger) => {
       const scorings: Scoring[] = [];
       for (const file of files) {
         const gold = await readTaggedCorpus(file);

@@ -31,6 +31,8 @@ import { isOpenElsewhere } from '../platform/sqlite.js';
 const ALWAYS_KEPT: ArtifactKind[] = ['split', 'templates'];
 /** These stay for as long as all that they were made from does. */
 const DERIVED: ArtifactKind[] = ['diff', 'coverage', 'data', 'scores'];
+/** Their databases are hard links to one file, which is open whenever any of them is. */
+const LINKED: ArtifactKind[] = ['embedding', 'model'];
 
 export interface PruneOptions {
   /** How many versions before the current one. */
@@ -88,10 +90,9 @@ const filesIn = (folder: string): string[] =>
   );
 
 /** A step that is running has touched it, or some process has one of its databases open. */
-function isBusy({ path }: Stored, since: number): boolean {
-  return (
-    statSync(path).mtimeMs >= since || filesIn(path).some((file) => file.endsWith('.sqlite') && isOpenElsewhere(file))
-  );
+function isBusy({ kind, path }: Stored, since: number): boolean {
+  const databases = LINKED.includes(kind) ? [] : filesIn(path).filter((file) => file.endsWith('.sqlite'));
+  return statSync(path).mtimeMs >= since || databases.some(isOpenElsewhere);
 }
 
 function findUnused(home: string, { keep, otherModels }: PruneOptions): { unused: Stored[]; total: number } {

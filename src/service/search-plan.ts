@@ -84,30 +84,36 @@ function withOwnNames(candidates: readonly Candidate[]): Candidate[] {
 }
 
 /** The preset, under the settings, under the request. Epochs that are asked for are not cut short by the preset's cap. */
-function orderFor(home: string, settings: Settings, request: BuildRequest & SearchRequest): SearchOrder {
-  const { inBuild, candidates = DEFAULT_CANDIDATES, ...own } = settings.embeddingSearch;
+function orderFor(
+  home: string,
+  settings: Settings,
+  request: BuildRequest & SearchRequest,
+  listed: readonly Listed[],
+  warnings: string[] = [],
+): SearchOrder {
+  const { inBuild, candidates, ...own } = settings.embeddingSearch;
   const base = { ...SEARCH_PRESETS[request.preset ?? settings.preset], ...(own.epochs && { maxSteps: null }), ...own };
   return {
-    candidates: withOwnNames(candidates.map((listed) => candidateOf(home, settings, request, listed))),
+    candidates: withOwnNames(listed.map((candidate) => candidateOf(home, settings, request, candidate))),
     settings: { ...base, episodes: request.episodes ?? base.episodes },
-    warnings: [],
+    warnings,
   };
 }
 
 /** A build's model must tag any text, and so cannot read per-token vectors. */
 export function searchInBuild(home: string, settings: Settings, request: BuildRequest): SearchOrder | undefined {
-  if (!settings.embeddingSearch.inBuild || request.until) return undefined;
-  const order = orderFor(home, settings, request);
-  const candidates = order.candidates.filter(({ kind }) => kind !== 'tokenVectors');
-  const why = "a build's model must tag new text, which has no per-token vectors";
+  const { inBuild, candidates: listed = DEFAULT_CANDIDATES } = settings.embeddingSearch;
+  if (!inBuild || request.until) return undefined;
+  const candidates = listed.filter(({ kind }) => kind !== 'tokenVectors');
+  const why = "a build's model must tag new text, which has none";
   if (candidates.length === 0)
     throw new InputError({
       file: join(home, 'wikigain.yaml'),
-      cause: `the search has no candidate for a build: ${why}`,
+      cause: `the search's only candidates are per-token vectors, and ${why}`,
       fix: 'list one of another kind, or remove embeddingSearch.inBuild',
     });
-  const leftOut = order.candidates.filter((own) => !candidates.includes(own));
-  return { ...order, candidates, warnings: leftOut.map(({ name }) => `${name} is left out of the search: ${why}`) };
+  const warnings = candidates.length < listed.length ? [`per-token vectors are left out of the search: ${why}`] : [];
+  return orderFor(home, settings, request, candidates, warnings);
 }
 
 export function planSearch(home: string, input: unknown): SearchPlan {
@@ -119,13 +125,14 @@ export function planSearch(home: string, input: unknown): SearchPlan {
   ];
   if (out) checkModelDestination(out);
   const corpora = corpusPlan(home, settings, request);
-  const isAsked = settings.embeddingSearch.candidates?.some(({ kind }) => kind === 'gazetteer');
-  const gazetteer = (isAsked ? requireGazetteer : currentGazetteer)(home, lang);
-  if (gazetteer) return { lang, ...corpora, search: orderFor(home, settings, request), gazetteer, out };
-
-  const order = orderFor(home, settings, { ...request, strategy: 'baseline' });
-  const candidates = order.candidates.filter(({ kind }) => kind !== 'gazetteer');
+  const listed = settings.embeddingSearch.candidates;
+  const gazetteer = (listed?.some(({ kind }) => kind === 'gazetteer') ? requireGazetteer : currentGazetteer)(
+    home,
+    lang,
+  );
+  const candidates = listed ?? DEFAULT_CANDIDATES.filter(({ kind }) => gazetteer ?? kind !== 'gazetteer');
   const lack = `this home folder has no gazetteer for ${lang}, so none is a candidate: "wikigain build --until gazetteer" makes one`;
-  const warnings = candidates.length < order.candidates.length ? [lack] : [];
-  return { lang, ...corpora, search: { ...order, candidates, warnings }, gazetteer, out };
+  const training = gazetteer ? request : { ...request, strategy: 'baseline' as const };
+  const search = orderFor(home, settings, training, candidates, (gazetteer ?? listed) ? [] : [lack]);
+  return { lang, ...corpora, search, gazetteer, out };
 }

@@ -1,6 +1,7 @@
 import { runEpisode } from '../../src/model/search/episode.js';
 import { enterCandidate } from '../../src/model/search/feature-cache.js';
 import { joinWinners } from '../../src/model/search/winners.js';
+import { findArtifact } from '../../src/platform/artifacts.js';
 import { seededRandom } from '../../src/platform/random.js';
 import { planSearch } from '../../src/service/search-plan.js';
 import { newContext } from './files.js';
@@ -27,5 +28,12 @@ export async function searchIn(home, request) {
   const search = { ...task, settings: order.settings, entrants: [], episodes: [] };
   for (const candidate of order.candidates) search.entrants.push(await enterCandidate(context, { ...task, candidate }));
   while (search.episodes.length < order.settings.episodes) search.episodes.push(await runEpisode(context, search));
-  return { search, ...(await joinWinners(context, search)) };
+  const model = await joinWinners(context, {
+    ...search,
+    key: { fingerprint: 'test', settings: order.settings, fineTuned: [] },
+  });
+  const [winner, allCandidates] = [model.summary.members[0], model.summary.allCandidates].map((id) =>
+    findArtifact(home, 'model', id),
+  );
+  return { search, model, winner, allCandidates };
 }

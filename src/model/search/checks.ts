@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { GazetteerSummary } from '../../gazetteer/store.js';
 import { requireArtifact, type StepContext } from '../../platform/artifacts.js';
 import { InputError } from '../../platform/errors.js';
-import { hashValue } from '../../platform/files.js';
+import { hashFile, hashValue } from '../../platform/files.js';
 import { count, percent } from '../../text/figures.js';
 import { checkLabels } from '../build.js';
 import { CARD_FILE } from '../card.js';
@@ -17,6 +17,13 @@ import { WordVectors } from './word-vectors.js';
 
 /** Below this share of a corpus's words, the vectors are likely of another language. */
 const USUAL_COVERAGE = 0.5;
+
+export interface CheckedCandidates {
+  /** These name the artifacts that the check made, which are thus leased while the run lasts. */
+  identities: string[];
+  fingerprint: string;
+  warnings: string[];
+}
 
 interface Checked {
   /** The same for two candidates that would give the same vectors. */
@@ -69,7 +76,7 @@ async function check(
 export async function checkCandidates(
   context: StepContext,
   { candidates, ...task }: SearchTask & { candidates: Candidate[] },
-): Promise<{ identities: string[]; warnings: string[] }> {
+): Promise<CheckedCandidates> {
   const [corpus, identities, warnings] = [await readSearchCorpus(task.train), [] as string[], [] as string[]];
   for (const candidate of candidates) {
     const { identity, warning } = await check(context, candidate, task, corpus);
@@ -83,6 +90,12 @@ export async function checkCandidates(
     identities.push(JSON.stringify(identity));
     if (warning) warnings.push(warning);
   }
-  // Returned so that their artifacts are leased while the run lasts.
-  return { identities, warnings };
+  const fingerprint = hashValue([
+    task.lang,
+    await hashFile(task.train),
+    task.seed,
+    identities,
+    candidates.map(({ name }) => name),
+  ]);
+  return { identities, fingerprint, warnings };
 }

@@ -1,4 +1,5 @@
 import { produce, type StepContext } from '../../platform/artifacts.js';
+import { getOrCreate } from '../../platform/collections.js';
 import { InputError, quote } from '../../platform/errors.js';
 import { hashFile } from '../../platform/files.js';
 import { embeddingsIn } from '../card.js';
@@ -15,6 +16,7 @@ export async function packMoreVectors(
 ): Promise<MoreVectors> {
   const [wanted, packed] = [embeddingsIn(model).filter(({ kind }) => kind === 'tokenVectors'), {} as MoreVectors];
   const names = [...new Set(wanted.map(({ name }) => name))];
+  const filesByName = new Map<string, string[]>();
   for (const text of given) {
     const named = names.find((name) => text.startsWith(`${name}=`));
     if (!named && names.length !== 1)
@@ -24,15 +26,17 @@ export async function packMoreVectors(
         fix:
           names.length > 0 ? `give --vectors NAME=FILE for ${names.map(quote).join(' and ')}` : 'leave --vectors out',
       });
-    const file = named ? text.slice(named.length + 1) : text;
-    const inputs = { moreVectors: await hashFile(file) };
+    getOrCreate(filesByName, named ?? names[0]!, () => []).push(named ? text.slice(named.length + 1) : text);
+  }
+  for (const [name, files] of filesByName) {
+    const inputs = { moreVectors: await Promise.all(files.map(hashFile)) };
     const { path, summary } = await produce(context, { kind: 'embedding', version: 1, inputs }, async (folder) => ({
-      width: await packTokenVectors([file], { scored: [] }, folder, context.onProgress),
+      width: await packTokenVectors(files, { scored: [] }, folder, context.onProgress),
     }));
-    for (const { id, name, width } of wanted.filter((own) => own.name === (named ?? names[0]))) {
+    for (const { id, width } of wanted.filter((own) => own.name === name)) {
       const cause = `the rows have ${summary.width} numbers, and the model's ${quote(name)} have ${width}`;
       if (summary.width !== width)
-        throw new InputError({ file, cause, fix: 'make them as those for the search were made' });
+        throw new InputError({ file: files[0], cause, fix: 'make them as those for the search were made' });
       packed[id] = path;
     }
   }

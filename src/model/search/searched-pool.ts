@@ -4,7 +4,7 @@ import type { WordFeatures } from '../batch.js';
 import type { Member, SearchedCard } from '../card.js';
 import { chainOf } from '../crf.js';
 import type { Output } from '../decoding.js';
-import { EMBEDDINGS_FOLDER } from '../folder.js';
+import { bytesOfWeightsIn, EMBEDDINGS_FOLDER } from '../folder.js';
 import { noDropout } from '../layers.js';
 import { predictGroup } from '../prediction.js';
 import { groupByLength } from '../windows.js';
@@ -21,17 +21,19 @@ export class SearchedPool {
   private readonly embedders = new Map<string, Embedder>();
   private readonly weights = new Map<Member<SearchedCard>, ResidentWeights>();
 
-  async add(member: Member<SearchedCard>, moreVectors: MoreVectors = {}): Promise<void> {
+  /** Gives the bytes of weights that it had to load. */
+  async add(member: Member<SearchedCard>, moreVectors: MoreVectors = {}): Promise<number> {
     const { embeddings, settings, labels } = member.card;
     const shapes = taskShapes(embeddings, settings.hiddenSize, bioTagSet(labels).length);
     this.weights.set(member, await loadWeights(member.folder, shapes));
+    let bytes = bytesOfWeightsIn(member.folder);
     for (const own of embeddings) {
       if (learns(own) || this.embedders.has(own.id)) continue;
-      this.embedders.set(
-        own.id,
-        await openEmbedder(own, join(member.folder, EMBEDDINGS_FOLDER, own.id), moreVectors[own.id]),
-      );
+      const folder = join(member.folder, EMBEDDINGS_FOLDER, own.id);
+      this.embedders.set(own.id, await openEmbedder(own, folder, moreVectors[own.id]));
+      bytes += bytesOfWeightsIn(folder);
     }
+    return bytes;
   }
 
   async read(

@@ -16,14 +16,16 @@ export interface VectorRow {
   isFirst: boolean;
 }
 
-/** A word may hold spaces, so its numbers are counted from the line's end. Before a tab, all is the word's. */
+const BEGINS_AS_NUMBER = /^[-+[]?\.?\d/;
+
+/** Gives the word's parts, and the numbers. A word may hold spaces, but a number only if the line's one tab follows it. */
 function splitRow(text: string): { word: string[]; numbers: number[] } {
-  const fields = text.replace(/[ \t]+$/, '').split(/[ \t]+/);
-  const tab = text.indexOf('\t');
-  const least = tab > 0 && tab < text.trimEnd().length ? text.slice(0, tab).replace(/ +$/, '').split(/ +/).length : 1;
-  const numbers = fields.map(Number);
-  const first = Math.max(least, numbers.findLastIndex((own) => !Number.isFinite(Math.fround(own))) + 1);
-  return { word: fields.slice(0, first), numbers: numbers.slice(first) };
+  const cells = text.trimEnd().split('\t');
+  const [first, ...rest] =
+    cells.length === 2 ? [cells[0]!.trim(), ...cells[1]!.trim().split(/ +/)] : cells.join(' ').split(/ +/);
+  const numbers = rest.map(Number);
+  const count = numbers.findLastIndex((own) => !Number.isFinite(Math.fround(own))) + 1;
+  return { word: [first!, ...rest.slice(0, count)], numbers: numbers.slice(count) };
 }
 
 /** Holds the rows of one file to one width. */
@@ -73,9 +75,12 @@ class RowParser {
     { numbers, line }: { numbers: number; line: number },
   ): string | false {
     if (found > WIDEST) return `the row has more than the limit of ${count(WIDEST)} numbers`;
-    if (found === numbers && found > 0) return false;
-    if (word.length > 1 && (found === 0 || word.length - 1 + found === numbers))
+    const fits = found === numbers && found > 0;
+    // What follows the word's first part may be the start of a spoiled vector.
+    const isSpoiled = word.slice(1).some((part) => BEGINS_AS_NUMBER.test(part));
+    if (isSpoiled || (!fits && word.length > 1 && (found === 0 || word.length - 1 + found === numbers)))
       return `${quote(word.at(-1)!)} is not a finite number`;
+    if (fits) return false;
     const name = `the row of ${quote(word.join(' '))}`;
     return found === 0
       ? `${name} has no numbers`

@@ -1,6 +1,13 @@
 import { join } from 'node:path';
-import { type Artifact, artifactPath, produce, type StepContext } from '../../platform/artifacts.js';
-import { hashValue } from '../../platform/files.js';
+import {
+  type Artifact,
+  artifactPath,
+  findArtifact,
+  produce,
+  type Recipe,
+  type StepContext,
+} from '../../platform/artifacts.js';
+import { hashValue, touch } from '../../platform/files.js';
 import { FEATURE_VERSION } from '../batch.js';
 import { type EnsembleCard, writeCard } from '../card.js';
 import { WEIGHTS_FILE, withWeights } from '../encoder-weights.js';
@@ -11,6 +18,7 @@ import { writeSafetensors } from '../safetensors.js';
 import { readSearchCorpus } from './corpus.js';
 import type { Embedding } from './embedding.js';
 import { embeddingsOf, type Lived, replay, type Search } from './episode.js';
+import type { SearchSettings } from './settings.js';
 import { taskShapes } from './shapes.js';
 
 const WINNERS = 3;
@@ -33,16 +41,38 @@ export interface SearchSummary extends Pick<EnsembleCard, 'methods' | 'fittedOn'
   best: number[];
 }
 
-type Model = Artifact<unknown>;
+/** All that decides a search, so that a finished one is found even when its episodes have been pruned. */
+export interface SearchKey {
+  /** Of the corpus, the seed and the candidates. */
+  fingerprint: string;
+  settings: SearchSettings;
+  /** The ids of the models that were trained for it. */
+  fineTuned: string[];
+}
 
-/** An episode's model, with nothing of the candidates that its mask leaves out. */
-function pruneEpisode(context: StepContext, search: Search, { mask, number, artifact }: Lived): Promise<Model> {
+/** The ensemble of the best masks. It names its members by their ids, and the best model with all candidates. */
+export type Winners = Artifact<SearchSummary & { members: string[]; allCandidates: string }>;
+
+const recipeOf = ({ fingerprint, settings, fineTuned }: SearchKey): Recipe => ({
+  kind: 'model',
+  version: 1,
+  inputs: { fingerprint, settings, fineTuned },
+});
+
+export async function findWinners({ home }: StepContext, key: SearchKey): Promise<Winners | undefined> {
+  const id = hashValue(recipeOf(key));
+  await touch(artifactPath(home, 'model', id));
+  return findArtifact(home, 'model', id);
+}
+
+/** An episode's model, with nothing of the candidates that its mask leaves out. Gives its id. */
+async function pruneEpisode(context: StepContext, search: Search, { mask, number, artifact }: Lived): Promise<string> {
   const [{ home }, { lang, seed, settings }] = [context, search];
   const embeddings = embeddingsOf(home, search).filter((_, place) => mask[place]);
   const version = embeddings.some(({ kind }) => kind === 'gazetteer') ? search.gazetteer : undefined;
   // Pruning keeps what a model's recipe names, and this one has no more use for the search's caches.
-  const inputs = { search: hashValue([lang, artifact.id, embeddings, settings]), gazetteer: version };
-  return produce(context, { kind: 'model', version: 1, inputs }, async (folder) => {
+  const inputs = { search: hashValue([lang, artifact.id, artifact.summary, embeddings, settings]), gazetteer: version };
+  const model = await produce(context, { kind: 'model', version: 1, inputs }, async (folder) => {
     const [{ labels, tags, style, sources }, { calibration, f1 }] = [
       await readSearchCorpus(search.train),
       artifact.summary,
@@ -68,16 +98,16 @@ function pruneEpisode(context: StepContext, search: Search, { mask, number, arti
     });
     return {};
   });
+  return model.id;
 }
 
-/** The best three masks' ensemble; the best alone; and the best with all candidates, to compare them with. */
 export async function joinWinners(
   context: StepContext,
-  search: Search,
-): Promise<{ model: Artifact<SearchSummary>; winner: Model; allCandidates: Model }> {
+  { key, ...search }: Search & { key: SearchKey },
+): Promise<Winners> {
   context.onProgress({ task: 'pruning the best models' });
   const [{ controller, lived }, embeddings] = [replay(context.home, search), embeddingsOf(context.home, search)];
-  const [best, members] = [controller.ranking.slice(0, WINNERS), [] as Model[]];
+  const [best, members] = [controller.ranking.slice(0, WINNERS), [] as string[]];
   for (const own of best) members.push(await pruneEpisode(context, search, own));
   const whole = controller.ranking.find(({ mask }) => mask.every(Boolean))!;
   const allCandidates = await pruneEpisode(context, search, whole);
@@ -93,15 +123,9 @@ export async function joinWinners(
       probabilities,
     };
   });
-  const inputs = {
-    members: members.map(({ id }) => id),
-    compared: allCandidates.id,
-    search: hashValue([candidates, episodes]),
-  };
-  const model = await produce(context, { kind: 'model', version: 1, inputs }, async (folder) => {
-    const paths = members.map(({ path }) => path);
+  return produce(context, recipeOf(key), async (folder) => {
+    const paths = members.map((id) => artifactPath(context.home, 'model', id));
     const { methods, fittedOn } = await writeEnsemble(paths, folder, share);
-    return { candidates, episodes, best: best.map(({ number }) => number), methods, fittedOn };
+    return { candidates, episodes, best: best.map(({ number }) => number), methods, fittedOn, members, allCandidates };
   });
-  return { model, winner: members[0]!, allCandidates };
 }
