@@ -9,12 +9,11 @@ import { buildReport } from '../src/report/report.js';
 import type { Import } from '../src/wikidata/import.js';
 import type { BuiltGazetteer } from '../workflows/build-gazetteer.js';
 import type { BuildRequest, BuildResult } from '../workflows/contract.js';
+import type { Made } from '../workflows/stages.js';
 import { searchOutcome } from './search.js';
 
-interface Made {
+interface Finished extends Made {
   index: Import | undefined;
-  built: BuiltGazetteer[];
-  findings: Findings;
   /** Missing if an earlier release began the build. */
   request?: BuildRequest;
 }
@@ -50,7 +49,7 @@ export function withWarnings(
 /** Writes the report, makes the model the language's current one, and gathers what the build returns. */
 export async function publishResult(
   context: StepContext,
-  { index, built, findings, request }: Made,
+  { index, built, findings, request }: Finished,
 ): Promise<BuildResult> {
   const whole = withWarnings(findings, built);
   const { files, gazetteer, coverage, data, model, search, scores, live, warnings } = whole;

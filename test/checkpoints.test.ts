@@ -8,7 +8,7 @@ import { readEncoderConfig } from '../src/model/encoder-config.js';
 import { WeightsFile } from '../src/model/encoder-weights.js';
 import { checkEncoder, encoderIdentity, fetchEncoder } from '../src/model/hub.js';
 import { writeSafetensors } from '../src/model/safetensors.js';
-import { tokenizerDefinition } from '../src/model/sub-words.js';
+import { tokenizerDefinition } from '../src/model/tokenizer-files.js';
 import { openTorchFile } from '../src/model/torch-file.js';
 import { hashFile, hashValue } from '../src/platform/files.js';
 import { expectAnswers } from './support/encode.js';

@@ -8,9 +8,9 @@ import { featureCount, matchThinner, wordFeatures } from '../src/model/features.
 import { noDropout, seededDropout } from '../src/model/layers.js';
 import { Network } from '../src/model/network.js';
 import { Parameters } from '../src/model/parameters.js';
-import { sizeOf } from '../src/model/safetensors.js';
 import { PRESETS } from '../src/model/settings.js';
 import { addedShapes } from '../src/model/shapes.js';
+import { sizeOf } from '../src/model/tensor-file.js';
 import { tf } from '../src/model/tensorflow.js';
 import { takeStep } from '../src/model/trainer.js';
 import { windowsOf } from '../src/model/windows.js';

@@ -1,6 +1,7 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { isEnding } from '../text/agreement/index.js';
 import { inflectionOf } from '../text/inflection.js';
+import { baseLanguage } from '../text/languages.js';
 import { keyOfTokens } from '../text/normal-form.js';
 
 /** Where a corpus puts a name's ending: `ankara'da`, `ankara 'da` or `ankara da`. */
@@ -32,7 +33,7 @@ export function endingStyleOf(lang: string, sentences: readonly Sentence[]): End
   }
   const [style, count] = Object.entries(counts).sort((a, b) => b[1] - a[1])[0]!;
   if (count > HABIT * all.length) return style as EndingStyle;
-  return ATTACHING.includes(lang.split('-')[0]!) ? 'attached' : 'apart';
+  return ATTACHING.includes(baseLanguage(lang)) ? 'attached' : 'apart';
 }
 
 /** An ending as a token of its own. */

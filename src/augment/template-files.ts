@@ -5,6 +5,8 @@ import { slotTypes } from '../gazetteer/priors.js';
 import { InputError, quote } from '../platform/errors.js';
 import { packageFile } from '../platform/home.js';
 import { readLines } from '../platform/lines.js';
+import { baseLanguage } from '../text/languages.js';
+import { tidyName } from '../text/names.js';
 import { parsePattern, type Template } from './template.js';
 
 const FIX = 'write a template a line, with slots such as {PER} or {LOC:city}';
@@ -14,7 +16,7 @@ export async function readTemplates(file: string, source = basename(file)): Prom
   const [templates, kinds] = [[] as Template[], [...slotTypes().keys()].filter((name) => /^[a-z]/.test(name))];
   for await (const lines of readLines(file)) {
     for (const { text: written, number: line } of lines) {
-      const text = written.trim().replace(/\s+/g, ' ').normalize();
+      const text = tidyName(written);
       if (!text || text.startsWith('#')) continue;
       const { pieces, slots } = parsePattern(text);
       if (/[{}]/.test(pieces.join('')))
@@ -36,7 +38,7 @@ export async function readTemplates(file: string, source = basename(file)): Prom
 
 /** The templates that ship with wikigain. Most languages have none. */
 export async function readPack(lang: string): Promise<Template[]> {
-  const name = `${lang.split('-')[0]}.txt`;
+  const name = `${baseLanguage(lang)}.txt`;
   const file = packageFile('data/templates', name);
   return existsSync(file) ? readTemplates(file, `${PACKS}/${name}`) : [];
 }

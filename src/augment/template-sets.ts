@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
-import { checkFormat } from '../platform/errors.js';
-import { readJson, writeJson } from '../platform/files.js';
+import { readStored, writeJson } from '../platform/files.js';
 import type { AugmentSettings } from './settings.js';
 import { type DataStep, stepOf } from './summary.js';
 import { readPack, readTemplates } from './template-files.js';
 import type { Template } from './template.js';
+import { translatorIdentity } from './translate/engines.js';
 import type { TranslatorSettings } from './translate/settings.js';
-import { translateTemplates, translatorIdentity } from './translate/templates.js';
+import { translateTemplates } from './translate/templates.js';
 
 const FILE = 'templates.json';
 const FORMAT = 1;
@@ -20,8 +20,7 @@ export function writeTemplateSet(folder: string, templates: readonly Template[])
 }
 
 export function readTemplateSet({ path }: TemplateSet): Template[] {
-  const { format, templates } = readJson<{ format: number; templates: Template[] }>(join(path, FILE));
-  checkFormat(join(path, FILE), 'the templates', format, FORMAT);
+  const { templates } = readStored<{ templates: Template[] }>(join(path, FILE), 'the templates', FORMAT);
   return templates;
 }
 

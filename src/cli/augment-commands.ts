@@ -21,6 +21,7 @@ import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
 import { checkLanguage } from '../text/languages.js';
 import { extractLanguage } from '../wikidata/extract.js';
+import { TRAIN_HELP } from './build-options.js';
 import { invocationOf, languageOption, useDevice, wholeNumber } from './invocation.js';
 import { formatTable, warn } from './terminal.js';
 
@@ -142,7 +143,7 @@ export function addAugmentCommands(program: Command): void {
       .command(kind)
       .description(description)
       .addOption(languageOption())
-      .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)')
+      .option('--train <file>', TRAIN_HELP)
       .option('--dev <file>', 'a corpus whose sentences must not be generated (default: the dev set of train)')
       .requiredOption('--out <file>', 'the CoNLL file to write')
       .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0))

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { type BuildRequest, STOPS } from '../../workflows/contract.js';
-import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
+import { FUSIONS, HEADS, type Method, PRESET_NAMES, PRESETS, STRATEGIES } from '../model/settings.js';
 import { folderOrName } from '../service/home-files.js';
 import { languageOption, wholeNumber } from './invocation.js';
+
+export const TRAIN_HELP = 'the training corpus (default: corpora/<lang>_train.conll in the home folder)';
 
 /** A worker has another working directory, so paths are made whole here. */
 export const wholePath = (path: string): string => resolve(path);
@@ -11,7 +13,7 @@ export const wholePath = (path: string): string => resolve(path);
 export function withCorpusOptions(command: Command, language = languageOption()): Command {
   return command
     .addOption(language)
-    .option('--train <file>', 'the training corpus (default: corpora/<lang>_train.conll in the home folder)', wholePath)
+    .option('--train <file>', TRAIN_HELP, wholePath)
     .option(
       '--dev <file>',
       'the corpus to score on (default: the one beside train, else corpora/<lang>_dev.conll, else a tenth of train)',
@@ -21,11 +23,15 @@ export function withCorpusOptions(command: Command, language = languageOption())
     .option('--seed <number>', 'the seed of all that is random (default: 1)', wholeNumber(0));
 }
 
-export function withTrainingOptions(command: Command, language?: Option): Command {
+/** `defaults` are those of a command that does not take the preset's. */
+export function withTrainingOptions(command: Command, defaults: Partial<Method> = {}, language?: Option): Command {
+  const { strategy, head, fusion } = { ...PRESETS.quick, ...defaults };
   return withCorpusOptions(command, language)
-    .addOption(new Option('--strategy <name>', 'how the gazetteer is used (default: gain)').choices(STRATEGIES))
-    .addOption(new Option('--head <name>', 'the classifier (default: crf)').choices(HEADS))
-    .addOption(new Option('--fusion <name>', 'how encoder and gazetteer are joined (default: concat)').choices(FUSIONS))
+    .addOption(new Option('--strategy <name>', `how the gazetteer is used (default: ${strategy})`).choices(STRATEGIES))
+    .addOption(new Option('--head <name>', `the classifier (default: ${head})`).choices(HEADS))
+    .addOption(
+      new Option('--fusion <name>', `how encoder and gazetteer are joined (default: ${fusion})`).choices(FUSIONS),
+    )
     .option('--encoder <name|folder>', "a pretrained encoder in place of the preset's", (name) =>
       folderOrName('.', name),
     )
@@ -41,7 +47,7 @@ export function withFolds(command: Command): Command {
 }
 
 export function withBuildOptions(command: Command, language?: Option): Command {
-  return withFolds(withTrainingOptions(command, language))
+  return withFolds(withTrainingOptions(command, {}, language))
     .option('--test <files...>', 'more corpora to score on', (file, files: string[] = []) => [...files, resolve(file)])
     .option(
       '--dump <file>',

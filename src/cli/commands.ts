@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { readJson } from '../platform/files.js';
-import { packageFile } from '../platform/home.js';
+import { aboutPackage } from '../platform/home.js';
 import { addAugmentCommands } from './augment-commands.js';
 import { addBuildCommand } from './build-command.js';
 import { addCorpusCommands } from './corpus-commands.js';
@@ -19,7 +18,7 @@ import { addTagCommand } from './tag-command.js';
 import { addWikidataCommands } from './wikidata-commands.js';
 
 export function createWikigain(): Command {
-  const { version, description } = readJson<{ version: string; description: string }>(packageFile('package.json'));
+  const { version, description } = aboutPackage();
   const program = createProgram('wikigain').description(description).version(version);
   addDeviceOption(program);
   for (const addCommands of [

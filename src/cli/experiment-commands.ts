@@ -12,6 +12,9 @@ import { prepareTraining } from './training-run.js';
 const PAPER_RATES = [0, 0.3, 0.5, 0.7, 1];
 const LEAK = "this is a trial: its gazetteers hold dev's own mentions, so its scores say nothing of new text";
 
+const TABLE_7: Partial<Method> = { strategy: 'integration', fusion: 'weighted' };
+const TABLE_10: Partial<Method> = { strategy: 'baseline', head: 'softmax' };
+
 const figure = (value: number | null): string => value?.toFixed(4) ?? '';
 
 async function methods(options: BuildRequest & { seeds: number }, command: Command): Promise<void> {
@@ -43,7 +46,7 @@ function parseRates(text: string): number[] {
 
 async function coverageTrial(options: BuildRequest & { rates: number[] }, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const trial = await prepareTraining(invocation, { strategy: 'integration', fusion: 'weighted', ...options }, false);
+  const trial = await prepareTraining(invocation, { ...TABLE_7, ...options }, false);
   warn([LEAK]);
   const rows = await varyCoverage(trial, options.rates);
   await invocation.print(
@@ -57,7 +60,7 @@ async function coverageTrial(options: BuildRequest & { rates: number[] }, comman
 
 async function folds(options: BuildRequest & { folds: number }, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const trial = await prepareTraining(invocation, { strategy: 'baseline', head: 'softmax', ...options });
+  const trial = await prepareTraining(invocation, { ...TABLE_10, ...options });
   const result = await joinFolds(trial, options.folds);
   await invocation.print(
     result,
@@ -78,14 +81,12 @@ export function addExperimentCommands(program: Command): void {
     .description('Table 6: every strategy with every head, and their vote; --strategy or --head keeps to one')
     .option('--seeds <number>', 'how many seeds to try, from --seed on', wholeNumber(1), 1)
     .action(methods);
-  withTrainingOptions(experiment.command('coverage-trial'))
-    .description(
-      "Table 7: a trial whose gazetteers hold a share of train's and dev's own mentions (default: integration, weighted)",
-    )
+  withTrainingOptions(experiment.command('coverage-trial'), TABLE_7)
+    .description("Table 7: a trial whose gazetteers hold a share of train's and dev's own mentions")
     .option('--rates <shares>', 'the shares of the mentions to list', parseRates, PAPER_RATES)
     .action(coverageTrial);
-  withTrainingOptions(experiment.command('folds'))
-    .description('Table 10: folds alone, voting, and with their logits averaged (default: baseline, softmax)')
+  withTrainingOptions(experiment.command('folds'), TABLE_10)
+    .description('Table 10: folds alone, voting, and with their logits averaged')
     .option('--folds <number>', 'how many', wholeNumber(2), 5)
     .action(folds);
 }

@@ -21,6 +21,7 @@ import { count } from '../text/figures.js';
 import { isTrack } from '../text/languages.js';
 import { PLAIN_STYLE, tokenize } from '../text/tokens.js';
 import { extractLanguage } from '../wikidata/extract.js';
+import { TRAIN_HELP } from './build-options.js';
 import { addExchangeCommands } from './exchange-commands.js';
 import { type Invocation, invocationOf, languageOption } from './invocation.js';
 import { addRefreshCommands } from './refresh-commands.js';
@@ -89,10 +90,7 @@ async function coverage(file: string, { lang }: Options, command: Command): Prom
 }
 
 export function addGazetteerCommands(program: Command): void {
-  const trainOption = [
-    '--train <file>',
-    'the training corpus (default: corpora/<lang>_train.conll in the home folder)',
-  ] as const;
+  const trainOption = ['--train <file>', TRAIN_HELP] as const;
   const gazetteer = program.command('gazetteer').description("make, edit, refresh and export a language's gazetteer");
   gazetteer
     .command('build')

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { builtLanguages } from '../platform/current.js';
 import { codeOf, InputError } from '../platform/errors.js';
 import { blamePath } from '../platform/files.js';
-import { packageFile } from '../platform/home.js';
+import { packageFile, settingsFile } from '../platform/home.js';
 import { prune } from '../refresh/prune.js';
 import { standingOf } from '../refresh/versions.js';
 import { examine } from '../service/doctor.js';
@@ -15,7 +15,7 @@ import { formatTable } from './terminal.js';
 
 async function init(command: Command): Promise<void> {
   const { home, print } = invocationOf(command);
-  const file = join(home, 'wikigain.yaml');
+  const file = settingsFile(home);
   await mkdir(join(home, 'corpora'), { recursive: true }).catch((error: unknown) =>
     Promise.reject(blamePath(home, error)),
   );

@@ -69,7 +69,7 @@ export function withRefreshOptions(command: Command): Command {
     .option('--train <file>', "the training corpus (default: the latest build's)", wholePath)
     .option('--dev <file>', "the corpus that the guard measures on (default: the latest build's)", wholePath)
     .option('--retrain', 'train a new model too (default: the setting)')
-    .option('--no-retrain', 'do not');
+    .option('--no-retrain', 'train no new model, whatever the setting says');
 }
 
 export function refreshRequestOf(command: Command): RefreshRequest {

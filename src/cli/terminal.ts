@@ -26,7 +26,7 @@ export const showProgress: OnProgress = (progress) => {
   );
 };
 
-export function clearProgress(): void {
+function clearProgress(): void {
   if (process.stderr.isTTY && shown.task) process.stderr.write(CLEAR_LINE);
   shown = { task: '', time: 0 };
 }

@@ -1,4 +1,5 @@
 import { ratio, sortedRecord, sum, tally } from '../platform/collections.js';
+import { percent } from '../text/figures.js';
 import { keyOfTokens } from '../text/normal-form.js';
 import { mentionKeys, mentionsOf, type Sentence } from './sentence.js';
 
@@ -52,7 +53,7 @@ export function compareSplits(
   if (sentences > 0) warnings.push(`train/dev overlap: ${sentences} of ${dev.length} dev sentences are also in train`);
   if (mentionShare >= NOTABLE_MENTION_OVERLAP) {
     warnings.push(
-      `train/dev overlap: ${(100 * mentionShare).toFixed(1)}% of dev mentions occur in train, so dev scores reward memorising`,
+      `train/dev overlap: ${percent(mentionShare)} of dev mentions occur in train, so dev scores reward memorising`,
     );
   }
   if (unlearnable.length > 0) warnings.push(`labels in dev but not in train: ${unlearnable.sort().join(', ')}`);

@@ -58,6 +58,8 @@ export function bioTagSet(labels: readonly string[]): string[] {
   return ['O', ...labels.flatMap((label) => [`B-${label}`, `I-${label}`])];
 }
 
+export const sameSpan = (a: Span, b: Span): boolean => a.label === b.label && sameExtent(a, b);
+
 export function sameExtent(a: Omit<Span, 'label'>, b: Omit<Span, 'label'>): boolean {
   return a.start === b.start && a.end === b.end;
 }

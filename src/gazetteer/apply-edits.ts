@@ -1,7 +1,8 @@
-import { copyFile, link, mkdir, readdir } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, findArtifact, produce, type StepContext } from '../platform/artifacts.js';
 import { changePointer, currentOf, type Version } from '../platform/current.js';
+import { share } from '../platform/files.js';
 import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
@@ -11,8 +12,7 @@ async function linkAll(source: string, destination: string): Promise<void> {
   for (const entry of await readdir(source, { withFileTypes: true })) {
     const [from, to] = [join(source, entry.name), join(destination, entry.name)];
     if (entry.isDirectory()) await linkAll(from, to);
-    // Some file systems have no hard links.
-    else if (entry.name !== APPLIED_EDITS_FILE) await link(from, to).catch(() => copyFile(from, to));
+    else if (entry.name !== APPLIED_EDITS_FILE) await share(from, to);
   }
 }
 

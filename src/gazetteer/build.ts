@@ -14,7 +14,8 @@ import { writeMapping } from './mapping-file.js';
 import type { Matcher } from './matcher.js';
 import type { GazetteerSettings } from './settings.js';
 import { SoundWriter } from './sound/writer.js';
-import { type GazetteerSummary, GazetteerWriter } from './store.js';
+import type { GazetteerSummary } from './store.js';
+import { GazetteerWriter } from './writer.js';
 
 /** Latin borrows English names as they are, and Chinese characters tell too little of a sound. */
 const UNHEARD_SCRIPTS = ['Latin', 'Han'];

@@ -1,6 +1,6 @@
 import { readTaggedCorpus } from '../corpus/files.js';
 import type { Sentence } from '../corpus/sentence.js';
-import { sameExtent, type Span, spansOf } from '../corpus/tags.js';
+import { sameSpan, type Span, spansOf } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { mean, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
 import { hashFile } from '../platform/files.js';
@@ -27,8 +27,6 @@ function withoutEdgePunctuation(mention: Span, tokens: readonly string[]): Span 
   while (start < end && !normalForm(tokens[end - 1]!)) end--;
   return { start, end, label: mention.label };
 }
-
-const sameSpan = (a: Span, b: Span): boolean => a.label === b.label && sameExtent(a, b);
 
 /** A sentence's mentions, each with the match that covers it, and the matches that count towards precision. */
 export function compareMatches(

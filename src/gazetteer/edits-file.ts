@@ -5,9 +5,10 @@ import { checkFormat, InputError, quote } from '../platform/errors.js';
 import { writeWhole } from '../platform/files.js';
 import { withLock } from '../platform/lock.js';
 import { readYaml } from '../platform/yaml-file.js';
+import { tidyName } from '../text/names.js';
 import { normalForm } from '../text/normal-form.js';
 import type { Edit, Edits } from './edits.js';
-import { checkLabel, itemOf, type Place, requireKey, tidyName } from './user-names.js';
+import { checkLabel, itemOf, type Place, requireKey } from './user-names.js';
 
 const FORMAT = 1;
 const TEMPLATE = `# Names that you add to this language's gazetteer, and names that you block. They outlast every rebuild.

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { getOrCreate } from '../platform/collections.js';
-import { checkFormat } from '../platform/errors.js';
-import { readJson, writeJson } from '../platform/files.js';
+import { readStored, writeJson } from '../platform/files.js';
 import { utf8Of } from '../text/keyed-tokens.js';
 import { normalForm } from '../text/normal-form.js';
 import { spellingsOf } from '../text/spellings.js';
+import { itemNumber } from '../wikidata/item.js';
 import type { Entry } from './entries.js';
 import { decodeFacts, encodeFacts, type Fact } from './facts.js';
 import { NOWHERE, type Trie } from './trie.js';
@@ -36,9 +36,7 @@ export interface Change extends Edits {
 export function readAppliedEdits(folder: string): Edits {
   const file = join(folder, APPLIED_EDITS_FILE);
   if (!existsSync(file)) return { add: [], block: [] };
-  const { format, ...edits } = readJson<Edits & { format: number }>(file);
-  checkFormat(file, 'the file of edits', format, FORMAT);
-  return edits;
+  return readStored<Edits>(file, 'the file of edits', FORMAT);
 }
 
 export function writeAppliedEdits(folder: string, edits: Edits): Promise<void> {
@@ -58,7 +56,7 @@ export function changesOf(edits: Edits, entriesOf: (key: string) => Entry[]): Ma
   for (const [key, change] of changes) {
     const byLabel = new Map(change.before.filter(({ label }) => !blocks(change, label)).map((own) => [own.label, own]));
     for (const { name, label = '', id } of change.add) {
-      const items = new Set([...(byLabel.get(label)?.items ?? []), ...(id ? [Number(id.slice(1))] : [])]);
+      const items = new Set([...(byLabel.get(label)?.items ?? []), ...(id ? [itemNumber(id)] : [])]);
       const sorted = [...items].sort((a, b) => a - b);
       byLabel.set(label, { key, label, name, items: sorted, typical: true, how: 'added', singleUse: false });
     }

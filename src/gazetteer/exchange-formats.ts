@@ -1,7 +1,8 @@
 import { checkFormat, InputError, messageOf } from '../platform/errors.js';
-import { qid } from '../wikidata/item.js';
+import { tidyName } from '../text/names.js';
+import { isItemId, qid } from '../wikidata/item.js';
 import type { Entry } from './entries.js';
-import { checkLabel, isItemId, itemOf, type Place, tidyName } from './user-names.js';
+import { checkLabel, itemOf, type Place } from './user-names.js';
 import type { Listing } from './writer.js';
 
 export const EXCHANGE_FORMATS = ['gain', 'spacy', 'jsonl'] as const;

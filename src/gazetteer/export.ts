@@ -2,8 +2,8 @@ import { createWriteStream, existsSync, readdirSync, realpathSync, type Stats, s
 import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { checkFormat, InputError } from '../platform/errors.js';
-import { blamePath, hashFile, hashValue, publish, readJson, writeJson, writeWhole } from '../platform/files.js';
+import { InputError } from '../platform/errors.js';
+import { blamePath, hashFile, hashValue, publish, readStored, writeJson, writeWhole } from '../platform/files.js';
 import { type ExchangeFormat, LINE_OF, listFileOf } from './exchange-formats.js';
 import type { Gazetteer } from './store.js';
 
@@ -33,9 +33,8 @@ function* linesOf(gazetteer: Gazetteer, labels: readonly string[], format: Excha
 /** Lists that a user wrote or changed look just like exported ones, so only a receipt tells them apart. */
 async function checkReplaceable(folder: string, receiptFile: string): Promise<void> {
   if (!existsSync(folder)) return;
-  const receipt = existsSync(receiptFile) ? readJson<Receipt>(receiptFile) : { format: RECEIPT_FORMAT, files: {} };
-  checkFormat(receiptFile, "the export's receipt", receipt.format, RECEIPT_FORMAT);
-  const written = new Map(Object.entries(receipt.files));
+  const receipt = existsSync(receiptFile) && readStored<Receipt>(receiptFile, "the export's receipt", RECEIPT_FORMAT);
+  const written = new Map(receipt ? Object.entries(receipt.files) : []);
   for (const name of readdirSync(folder)) {
     if (written.has(name) && written.get(name) === (await hashFile(join(folder, name)))) continue;
     const cause = `the folder holds ${name}, which ${written.has(name) ? 'has changed since its export' : 'no export from this home wrote'}`;

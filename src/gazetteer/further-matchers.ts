@@ -7,8 +7,6 @@ import { openSoundMatcher } from './sound/matcher.js';
  */
 export interface FurtherMatcher {
   match: Matcher;
-  /** Without what rests on one training mention alone. The default is `match`. */
-  matchAsIfUnseen?: Matcher;
   close?(): void;
 }
 

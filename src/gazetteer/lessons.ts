@@ -5,8 +5,7 @@ import { isGenerated } from '../corpus/provenance.js';
 import { labelsOf, type Sentence } from '../corpus/sentence.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { memoized, range } from '../platform/collections.js';
-import { checkFormat } from '../platform/errors.js';
-import { readJson, writeWhole } from '../platform/files.js';
+import { readStored, writeWhole } from '../platform/files.js';
 import type { Extract, ExtractSummary } from '../wikidata/extract-file.js';
 import { ancestryFrom } from './class-graph.js';
 import { ruleAgainst, scriptsOf } from './denoise.js';
@@ -108,7 +107,10 @@ export function writeLessons(folder: string, lessons: Lessons): Promise<void> {
 export function readLessons(folder: string): Lessons | undefined {
   const file = join(folder, FILE);
   if (!existsSync(file)) return undefined;
-  const { format, names, words, votes, ...rest } = readJson<Stored>(file);
-  checkFormat(file, 'what the gazetteer learned', format, FORMAT);
+  const { names, words, votes, ...rest } = readStored<Omit<Stored, 'format'>>(
+    file,
+    'what the gazetteer learned',
+    FORMAT,
+  );
   return { ...rest, names: new Map(names), words: new Map(words), votes: new Map(votes) };
 }

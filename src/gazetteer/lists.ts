@@ -6,11 +6,13 @@ import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, hashFile } from '../platform/files.js';
 import { readLines } from '../platform/lines.js';
+import { tidyName } from '../text/names.js';
 import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
 import { applyEdits } from './apply-edits.js';
 import { labelOfListFile, parseJsonLine } from './exchange-formats.js';
-import { GazetteerWriter, type GazetteerSummary } from './store.js';
-import { checkLabel, tidyName } from './user-names.js';
+import type { GazetteerSummary } from './store.js';
+import { checkLabel } from './user-names.js';
+import { GazetteerWriter } from './writer.js';
 
 const LISTS_FIX =
   'give a folder with a <LABEL>.txt for each label, such as PER.txt, with a name a line; or a .jsonl file';

@@ -1,4 +1,4 @@
-import type { Span } from '../corpus/tags.js';
+import { sameExtent, type Span } from '../corpus/tags.js';
 import { normalForm } from '../text/normal-form.js';
 
 /** The ways in which a match is found. */
@@ -59,7 +59,7 @@ export function leftmostLongest<M extends Span>(matches: readonly M[]): M[] {
   const chosen: M[] = [];
   for (const match of [...matches].sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = chosen.at(-1);
-    if (!last || match.start >= last.end || (match.start === last.start && match.end === last.end)) chosen.push(match);
+    if (!last || match.start >= last.end || sameExtent(match, last)) chosen.push(match);
   }
   return chosen;
 }

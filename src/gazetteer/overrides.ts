@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { checkFormat, quote } from '../platform/errors.js';
 import { readYaml } from '../platform/yaml-file.js';
+import { isItemId, itemNumber } from '../wikidata/item.js';
 import { type Role, ROLES, type Type, typeOf } from './types.js';
 
 export const NO_LABEL = 'O';
@@ -18,7 +19,7 @@ const schema = z.strictObject({
   classes: z
     .array(
       z.strictObject({
-        id: z.string().regex(/^Q[1-9]\d*$/, 'expected an id such as Q5'),
+        id: z.string().refine(isItemId, 'expected an id such as Q5'),
         role: z.enum(Object.keys(ROLES) as Role[]).default('instances'),
         label: z.string().trim().normalize().regex(/^\S+$/, 'a label has no spaces'),
         ...{ name: evidence, chance: evidence, mentions: evidence, examples: evidence },
@@ -48,7 +49,7 @@ export function readOverrides(home: string, lang: string, labels: readonly strin
   }
   const overrides: Overrides = {};
   data.classes?.forEach(({ id, role, label }, place) => {
-    const type = typeOf(role, Number(id.slice(1)));
+    const type = typeOf(role, itemNumber(id));
     const known = [...labels, NO_LABEL];
     const meant = known.includes(label) ? label : known.find((own) => own.toLowerCase() === label.toLowerCase());
     if (meant && meant !== label)

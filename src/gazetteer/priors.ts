@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { packageFile } from '../platform/home.js';
+import { itemNumber } from '../wikidata/item.js';
 import { type Role, ROLES, type Type, typeOf } from './types.js';
 
 export interface Priors {
@@ -17,8 +18,6 @@ type LabelPrior = { alsoCalled: string[]; wordlike?: boolean } & Classes;
 
 const readMapping = <T>(name: string): Record<string, T> =>
   parse(readFileSync(packageFile('mappings', name), 'utf8')) as Record<string, T>;
-const numberOf = (id: string): number => Number(id.slice(1));
-
 /** The labels of a gazetteer that is built with no corpus. */
 export const defaultLabels = (): string[] => Object.keys(readMapping('priors.yaml')).sort();
 
@@ -37,7 +36,7 @@ export function labelsMeantBy(foreign: string, labels: readonly string[]): strin
 }
 
 const typesOf = (classes: Classes): Type[] =>
-  (Object.keys(ROLES) as Role[]).flatMap((role) => (classes[role] ?? []).map((id) => typeOf(role, numberOf(id))));
+  (Object.keys(ROLES) as Role[]).flatMap((role) => (classes[role] ?? []).map((id) => typeOf(role, itemNumber(id))));
 
 /** The types that stand for each of the six labels, and for each kind that a template's slot may ask for. */
 export function slotTypes(): Map<string, { types: Type[]; except: Type[] }> {
@@ -56,7 +55,7 @@ export function loadPriors(labels: readonly string[]): Priors {
   const noise = Object.entries(readMapping<string[]>('noise.yaml'));
   return {
     classes: blocks.flatMap(({ label, prior }) => typesOf(prior).map((type) => ({ type, label }))),
-    noise: Object.fromEntries(noise.map(([rule, ids]) => [rule, ids.map(numberOf)])),
+    noise: Object.fromEntries(noise.map(([rule, ids]) => [rule, ids.map(itemNumber)])),
     wordlike: blocks.filter(({ prior }) => prior.wordlike).map(({ label }) => label),
   };
 }

@@ -15,8 +15,6 @@ import { Search } from './search.js';
 import { Trie } from './trie.js';
 import type { Type } from './types.js';
 
-export { GazetteerWriter, type Listing } from './writer.js';
-
 export interface GazetteerSummary {
   lang: string;
   /** Distinct pairs of a name and a label. */
@@ -81,7 +79,7 @@ export class Gazetteer {
   private readonly changes: Map<string, Change>;
   /** By label, the entries of the keys that were edited. They stand in for those on disk. */
   private readonly edited = new Map<string, Entry[]>();
-  private loaded?: { search: Search; further: FurtherMatcher[]; seen: Matcher[]; unseen: Matcher[] };
+  private loaded?: { search: Search; further: FurtherMatcher[]; matchers: Matcher[] };
 
   constructor(
     private readonly folder: string,
@@ -122,20 +120,20 @@ export class Gazetteer {
 
   /** Every match, by start, end and label. */
   readonly match: Matcher = (tokens) => {
-    const { search, seen } = this.load();
-    return search.inTokens(tokens, seen, true);
+    const { search, matchers } = this.load();
+    return search.inTokens(tokens, matchers, true);
   };
 
   /** For training: a mention finds no entry that is there only because of that mention. */
   readonly matchAsIfUnseen: Matcher = (tokens) => {
-    const { search, unseen } = this.load();
-    return search.inTokens(tokens, unseen, false);
+    const { search, matchers } = this.load();
+    return search.inTokens(tokens, matchers, false);
   };
 
   /** What `match` finds in the text's plain tokens, with string indexes for offsets. */
   matchText(text: string): Match[] {
-    const { search, seen } = this.load();
-    return search.inText(text, seen);
+    const { search, matchers } = this.load();
+    return search.inText(text, matchers);
   }
 
   entriesOf(key: string): Entry[] {
@@ -194,9 +192,7 @@ export class Gazetteer {
     const isBlocked = (key: string, label: string): boolean => changes.has(key) && blocks(changes.get(key)!, label);
     const { furtherMatchers = FURTHER_MATCHERS } = this.options;
     const further = furtherMatchers.flatMap((open) => open({ folder, lang, isBlocked }) ?? []);
-    const seen = further.map((own): Matcher => own.match.bind(own));
-    const unseen = further.map((own): Matcher => (own.matchAsIfUnseen ?? own.match).bind(own));
-    return (this.loaded = { search, further, seen, unseen });
+    return (this.loaded = { search, further, matchers: further.map((own): Matcher => own.match.bind(own)) });
   }
 }
 

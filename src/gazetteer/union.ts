@@ -5,8 +5,9 @@ import { hashFile } from '../platform/files.js';
 import { applyEdits } from './apply-edits.js';
 import { isOrdinary } from './denoise.js';
 import { readGiven, readLessons } from './lessons.js';
-import { type GazetteerSummary, GazetteerWriter, withGazetteer } from './store.js';
+import { type GazetteerSummary, withGazetteer } from './store.js';
 import { usageOfWords } from './usage.js';
+import { GazetteerWriter } from './writer.js';
 
 export interface UnionRequest {
   /** The track. */

@@ -1,11 +1,10 @@
 import { InputError, type Problem, quote } from '../platform/errors.js';
 import { normalForm } from '../text/normal-form.js';
+import { isItemId, itemNumber } from '../wikidata/item.js';
 
 /* What a name, a label and an id may be, wherever a user writes one. */
 
 export type Place = Pick<Problem, 'file' | 'line'>;
-
-export const tidyName = (name: string): string => name.trim().replace(/\s+/g, ' ').normalize();
 
 export function checkLabel(label: string, place: Place): string {
   if (/^[^\s\p{Cc}]+$/u.test(label)) return label.normalize();
@@ -13,10 +12,8 @@ export function checkLabel(label: string, place: Place): string {
   throw new InputError({ ...place, cause, fix: 'use a label such as PER or creative-work' });
 }
 
-export const isItemId = (id: unknown): id is string => typeof id === 'string' && /^Q[1-9]\d{0,14}$/.test(id);
-
 export function itemOf(id: unknown, place: Place): number {
-  if (isItemId(id)) return Number(id.slice(1));
+  if (isItemId(id)) return itemNumber(id as string);
   throw new InputError({
     ...place,
     cause: `${quote(String(id))} is not a Wikidata item`,

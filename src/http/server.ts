@@ -3,8 +3,7 @@ import { type FastifyBaseLogger, type FastifyError, type FastifyInstance, fastif
 import { jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
 import { codeOf, InputError, messageOf } from '../platform/errors.js';
-import { readJson } from '../platform/files.js';
-import { packageFile } from '../platform/home.js';
+import { aboutPackage } from '../platform/home.js';
 import { guardAccess } from './access.js';
 import { addMetrics } from './metrics.js';
 import { addPageRoutes } from './page-routes.js';
@@ -52,7 +51,7 @@ async function createServer(home: string, host: string, log: FastifyBaseLogger):
     done(null, payload);
   });
 
-  const { version } = readJson<{ version: string }>(packageFile('package.json'));
+  const { version } = aboutPackage();
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',

@@ -6,7 +6,6 @@ import type { TensorFile } from './tensor-file.js';
 import { openTorchFile } from './torch-file.js';
 import { weightFiles } from './weight-layouts.js';
 
-export { WEIGHTS_FILE } from './weight-layouts.js';
 export const WORD_EMBEDDINGS = 'embeddings.word_embeddings.weight';
 
 export type Shapes = [name: string, shape: number[]][];

@@ -3,10 +3,10 @@ import { bioTagSet } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { getOrCreate } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
-import { hashValue } from '../platform/files.js';
+import { hashValue, share } from '../platform/files.js';
 import type { ModelSummary } from './build.js';
 import { type EnsembleCard, isSearched, type Member, membersOf, type ModelCard, writeCard } from './card.js';
-import { copier, MEMBERS_FOLDER, placeModel, share } from './folder.js';
+import { copier, MEMBERS_FOLDER, placeModel } from './folder.js';
 import { type OutOfFold, readOutOfFold } from './out-of-fold.js';
 import { fitWeights } from './voting.js';
 

@@ -1,6 +1,6 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { isGenerated } from '../corpus/provenance.js';
-import { sameExtent } from '../corpus/tags.js';
+import { sameExtent, sameSpan } from '../corpus/tags.js';
 import { featuresOf, type How, type Match } from '../gazetteer/matcher.js';
 import { getOrCreate, mean } from '../platform/collections.js';
 import type { Random } from '../platform/random.js';
@@ -41,7 +41,7 @@ export function matchThinner(
   const [real, generated] = [new Map<string, number[]>(), new Map<string, number[]>()];
   sentences.forEach((sentence, index) => {
     for (const mention of mentionsOf(sentence)) {
-      const covered = matches[index]!.some((match) => match.label === mention.label && sameExtent(match, mention));
+      const covered = matches[index]!.some((match) => sameSpan(match, mention));
       getOrCreate(isGenerated(sentence) ? generated : real, mention.label, () => []).push(Number(covered));
     }
   });

@@ -1,15 +1,15 @@
-import { constants, existsSync, readdirSync, statSync } from 'node:fs';
-import { copyFile, link, mkdir, rm } from 'node:fs/promises';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sum } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
-import { blamePath, namesIn, publish } from '../platform/files.js';
+import { blamePath, copy, namesIn, publish, share } from '../platform/files.js';
 import { CARD_FILE, embeddingsIn, membersOf } from './card.js';
 import { CONFIG_FILE } from './encoder-config.js';
-import { WEIGHTS_FILE } from './encoder-weights.js';
 import { OUT_OF_FOLD_FILE } from './out-of-fold.js';
 import { VECTORS_FILE } from './search/vector-store.js';
-import { TOKENIZER_FILE } from './sub-words.js';
+import { TOKENIZER_FILE } from './tokenizer-files.js';
+import { WEIGHTS_FILE } from './weight-layouts.js';
 
 const MODEL_FILES = [CARD_FILE, CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, OUT_OF_FOLD_FILE];
 export const MEMBERS_FOLDER = 'members';
@@ -18,9 +18,6 @@ export const EMBEDDINGS_FOLDER = 'embeddings';
 const EMBEDDING_FILES = [CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, VECTORS_FILE];
 
 export type Place = (from: string, to: string) => Promise<void>;
-const copy: Place = (from, to) => copyFile(from, to, constants.COPYFILE_FICLONE);
-/** Artifacts never change, so they can share their gigabytes. */
-export const share: Place = (from, to) => link(from, to).catch(() => copy(from, to));
 
 /** Files that are one among the originals, as an encoder that several members chose, are one among the copies. */
 export function copier(): Place {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../platform/errors.js';
-import { hashFile, hashValue } from '../platform/files.js';
-import { type HubFetcher, hubFetcher, isFolder, isHubName } from '../platform/hub.js';
+import { hashFile, hashValue, isFolder } from '../platform/files.js';
+import { type HubFetcher, hubFetcher, isHubName } from '../platform/hub.js';
 import { fillCached } from '../platform/native/cache.js';
 import type { OnProgress } from '../platform/progress.js';
 import { CONFIG_FILE, readEncoderConfig } from './encoder-config.js';

@@ -15,11 +15,12 @@ import { noDropout } from './layers.js';
 import { LoadedWeights } from './loaded-weights.js';
 import { Network } from './network.js';
 import { featuresIn } from './prediction.js';
-import { sizeOf } from './safetensors.js';
 import type { MoreVectors } from './search/more-vectors.js';
 import { SearchedPool } from './search/searched-pool.js';
 import { addedShapes } from './shapes.js';
-import { loadTokenizer, type SubWordTokenizer, TOKENIZER_FILE } from './sub-words.js';
+import { loadTokenizer, type SubWordTokenizer } from './sub-words.js';
+import { sizeOf } from './tensor-file.js';
+import { TOKENIZER_FILE } from './tokenizer-files.js';
 
 /** The paper's ensemble has thirty large models. Those that do not fit in this are loaded in turn. */
 const RESIDENT_BYTES = Math.min(8 * 2 ** 30, totalmem() / 4);

@@ -5,7 +5,7 @@ import { currentGazetteer, Gazetteer, requireGazetteer } from '../gazetteer/stor
 import { artifactPath, findArtifact, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/current.js';
-import { isFolder } from '../platform/hub.js';
+import { isFolder } from '../platform/files.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
 import { type Card, readCard } from './card.js';
 import type { MoreVectors } from './search/more-vectors.js';

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { mentionsOf, type TaggedSentence } from '../corpus/sentence.js';
-import { sameExtent, spansOf } from '../corpus/tags.js';
-import { checkFormat } from '../platform/errors.js';
-import { hashValue, readJson, writeWhole } from '../platform/files.js';
+import { sameSpan, spansOf } from '../corpus/tags.js';
+import { hashValue, readStored, writeWhole } from '../platform/files.js';
 import { type Calibration, fitCalibration } from './calibration.js';
 import { type Decoding, pathOf } from './decoding.js';
 
@@ -38,7 +37,7 @@ export async function judgeHeldOut(
     judged.flatMap(({ decoding, sentence }) =>
       spansOf(decoding.path.map((tag) => tags[tag]!)).map((span) => ({
         probability: decoding.probability(span.start, span.end, decoding.path[span.start]!),
-        isRight: mentionsOf(sentence).some((gold) => gold.label === span.label && sameExtent(gold, span)),
+        isRight: mentionsOf(sentence).some((gold) => sameSpan(gold, span)),
       })),
     ),
   );
@@ -48,7 +47,6 @@ export async function judgeHeldOut(
 export function readOutOfFold(folder: string): OutOfFold {
   const file = join(folder, OUT_OF_FOLD_FILE);
   if (!existsSync(file)) return {};
-  const { format, sentences } = readJson<{ format: unknown; sentences: OutOfFold }>(file);
-  checkFormat(file, 'the out-of-fold predictions', format, FORMAT);
+  const { sentences } = readStored<{ sentences: OutOfFold }>(file, 'the out-of-fold predictions', FORMAT);
   return sentences;
 }

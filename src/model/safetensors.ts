@@ -2,8 +2,6 @@ import { sum } from '../platform/collections.js';
 import { writeWhole } from '../platform/files.js';
 import { type FileBytes, FLOAT_BYTES, sizeOf, TensorFile, type TensorPlace } from './tensor-file.js';
 
-export { sizeOf };
-
 const HEADER_LIMIT = 100 * 2 ** 20;
 
 interface Entry {

@@ -1,7 +1,8 @@
 import { seededRandom } from '../platform/random.js';
 import { linearShapes, type Shapes } from './encoder-weights.js';
-import { sizeOf, type StoredTensor } from './safetensors.js';
+import type { StoredTensor } from './safetensors.js';
 import type { Method } from './settings.js';
+import { sizeOf } from './tensor-file.js';
 
 export const DIRECTIONS = ['forward', 'backward'] as const;
 export const LAMBDA = 'fusion.lambda';

@@ -2,8 +2,6 @@ import { Tokenizer } from 'tokenizers';
 import { InputError, messageOf } from '../platform/errors.js';
 import { tokenizerDefinition } from './tokenizer-files.js';
 
-export { TOKENIZER_FILE, tokenizerDefinition } from './tokenizer-files.js';
-
 export interface SubWordTokenizer {
   /** The ids that open and close every input. */
   opening: number;

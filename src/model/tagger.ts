@@ -1,4 +1,4 @@
-import { bioTagSet, sameExtent, type Span, spansOf } from '../corpus/tags.js';
+import { bioTagSet, sameSpan, type Span, spansOf } from '../corpus/tags.js';
 import type { Matcher } from '../gazetteer/matcher.js';
 import { mean, sum } from '../platform/collections.js';
 import { keyOfTokens } from '../text/normal-form.js';
@@ -76,7 +76,7 @@ export class Tagger {
       return spansOf(path.map((tag) => tags[tag]!)).map((span) => ({
         ...span,
         score: sum(opinions.map((opinion, method) => weights[method]! * opinion.chanceOf(span))) / sum(weights),
-        ids: matches[index]!.find((own) => own.label === span.label && sameExtent(own, span))?.ids ?? [],
+        ids: matches[index]!.find((own) => sameSpan(own, span))?.ids ?? [],
       }));
     });
   }

@@ -5,16 +5,17 @@ import type { OnProgress } from '../platform/progress.js';
 import type { ModelCard } from './card.js';
 import { type Material, prepareCourse } from './course.js';
 import { CONFIG_FILE } from './encoder-config.js';
-import { WEIGHTS_FILE, WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
+import { WeightsFile, WORD_EMBEDDINGS } from './encoder-weights.js';
 import { judgeHeldOut } from './out-of-fold.js';
 import type { Parameters } from './parameters.js';
 import { type StoredTensor, writeSafetensors } from './safetensors.js';
 import { Schedule } from './schedule.js';
 import { LAMBDA } from './shapes.js';
-import { TOKENIZER_FILE, tokenizerDefinition } from './sub-words.js';
 import { DEVICE } from './tensorflow.js';
+import { TOKENIZER_FILE, tokenizerDefinition } from './tokenizer-files.js';
 import { decodeHeldOut, initialParameters } from './trainer.js';
 import { bestOf, runSchedule } from './training-loop.js';
+import { WEIGHTS_FILE } from './weight-layouts.js';
 
 const CURVE_POINTS = 60;
 

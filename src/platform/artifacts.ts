@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { checkFormat, Failure } from './errors.js';
-import { hashValue, readJson, touch, writeJson } from './files.js';
+import { Failure } from './errors.js';
+import { hashValue, readStored, touch, writeJson } from './files.js';
 import { hostName } from './home.js';
 import { withLock } from './lock.js';
 import type { OnProgress } from './progress.js';
@@ -67,8 +67,7 @@ export function findArtifact<Summary>(home: string, kind: ArtifactKind, id: stri
   const path = artifactPath(home, kind, id);
   const file = join(path, MANIFEST);
   if (!existsSync(file)) return undefined;
-  const { format, summary, seconds } = readJson<{ format: number; summary: Summary; seconds: number }>(file);
-  checkFormat(file, 'the artifact', format, MANIFEST_FORMAT);
+  const { summary, seconds } = readStored<{ summary: Summary; seconds: number }>(file, 'the artifact', MANIFEST_FORMAT);
   return { id, path, summary, seconds, reused: true };
 }
 

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from './errors.js';
+import { causeOf, Failure, messageOf } from './errors.js';
 import { writeWhole } from './files.js';
 import type { OnProgress } from './progress.js';
 
@@ -18,7 +18,7 @@ export async function download(
   { task, onProgress, fix, headers = {} }: DownloadOptions,
 ): Promise<void> {
   const failure = (error: unknown): Failure => {
-    const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
+    const reason = messageOf(causeOf(error));
     return new Failure({ cause: `could not download ${url}: ${reason}`, fix });
   };
   const response = await fetch(url, { headers }).catch((error: unknown) => Promise.reject(failure(error)));

@@ -24,6 +24,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** `fetch` and gRPC wrap the error that says what happened. */
+export function causeOf(error: unknown): unknown {
+  return (error instanceof Error && error.cause) || error;
+}
+
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }

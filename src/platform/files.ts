@@ -10,10 +10,11 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs';
-import { mkdir, rename, rm, utimes } from 'node:fs/promises';
+import { copyFile, link, mkdir, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, InputError, messageOf } from './errors.js';
+import { sortedRecord } from './collections.js';
+import { checkFormat, codeOf, InputError, messageOf } from './errors.js';
 
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: 'no such file',
@@ -54,12 +55,27 @@ export function readJson<T>(file: string): T {
   }
 }
 
+/** A JSON file that wikigain wrote, without its `format`, which must be this one. `what` names it in the refusal. */
+export function readStored<T>(file: string, what: string, supported: number): T {
+  const { format, ...stored } = readJson<{ format: unknown }>(file);
+  checkFormat(file, what, format, supported);
+  return stored as T;
+}
+
+/** Copies by cloning, where the file system can. */
+export const copy = (from: string, to: string): Promise<void> => copyFile(from, to, constants.COPYFILE_FICLONE);
+
+/** For files that never change. Some file systems have no hard links. */
+export const share = (from: string, to: string): Promise<void> => link(from, to).catch(() => copy(from, to));
+
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 /** Marks it as in use now. One that is gone, or cannot be written, is left as it is. */
 export const touch = (path: string): Promise<void> => utimes(path, new Date(), new Date()).catch(() => undefined);
 
 /** Sorted. A folder that is not there has none. */
 export function namesIn(folder: string): string[] {
-  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+  return isFolder(folder) ? readdirSync(folder).sort() : [];
 }
 
 /** Fills a file or folder aside and renames it into place, so that no reader sees it half-written. */
@@ -100,9 +116,7 @@ export async function hashFile(file: string): Promise<string> {
 /** A short name for a JSON value. The order of an object's keys does not change it. */
 export function hashValue(value: unknown): string {
   const text = JSON.stringify(value, (_, part: unknown) =>
-    part && typeof part === 'object' && !Array.isArray(part)
-      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : part,
+    part && typeof part === 'object' && !Array.isArray(part) ? sortedRecord(Object.entries(part)) : part,
   );
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }

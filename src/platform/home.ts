@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { readJson } from './files.js';
 
 export function findHome(flag?: string): string {
   return resolve(flag ?? (process.env.WIKIGAIN_HOME || '.wikigain'));
@@ -18,3 +19,7 @@ export function packageFile(...path: string[]): string {
 export function hostName(): string {
   return encodeURIComponent(process.env.WIKIGAIN_HOST || hostname());
 }
+
+export const aboutPackage = (): { version: string; description: string } => readJson(packageFile('package.json'));
+
+export const settingsFile = (home: string): string => join(home, 'wikigain.yaml');

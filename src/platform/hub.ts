@@ -1,12 +1,9 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { download, RefusedDownload } from './download.js';
 import { InputError } from './errors.js';
 import type { OnProgress } from './progress.js';
 
 export const isHubName = (model: string): boolean => /^\w[\w.-]*(?:\/\w[\w.-]*)?$/.test(model);
-
-export const isFolder = (model: string): boolean => statSync(model, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 export interface HubFetcher {
   /** Whether the hub had the file. */

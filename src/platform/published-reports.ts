@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
-import { checkFormat } from './errors.js';
-import { namesIn, readJson, writeJson } from './files.js';
+import { namesIn, readStored, writeJson } from './files.js';
 
 const FORMAT = 1;
 const folderOf = (home: string): string => join(home, 'current', 'coverage');
@@ -11,8 +10,7 @@ export function publishedReports(home: string): Record<string, string> {
   return Object.fromEntries(
     files.map((name) => {
       const file = join(folderOf(home), name);
-      const { format, report } = readJson<{ format: number; report: string }>(file);
-      checkFormat(file, 'the pointer', format, FORMAT);
+      const { report } = readStored<{ report: string }>(file, 'the pointer', FORMAT);
       return [basename(name, '.json'), report];
     }),
   );

@@ -36,3 +36,6 @@ export const itemLink = (id: string, name: string = id): Html =>
   html`<a href="https://www.wikidata.org/wiki/${id}">${name}</a>`;
 
 export const tile = (figure: string, caption: string): Html => html`<div><b>${figure}</b>${caption}</div>`;
+
+export const warningsOf = (warnings: readonly string[]): Html[] =>
+  warnings.map((warning) => html`<p class="warning">${warning}</p>`);

@@ -5,7 +5,7 @@ import { count, percent } from '../text/figures.js';
 import { dataSection } from './data-section.js';
 import type { Findings, SearchFindings } from './findings.js';
 import { coverageSection, gazetteerSection } from './gazetteer-sections.js';
-import { type Html, html, tile } from './html.js';
+import { type Html, html, tile, warningsOf } from './html.js';
 import { liveSection } from './live-section.js';
 import { page } from './page.js';
 import { scoresSection } from './scores-section.js';
@@ -21,9 +21,6 @@ export interface SearchReport extends Pick<Findings, 'files' | 'warnings'> {
   lang: string;
   found: SearchFindings;
 }
-
-const warningsOf = (warnings: readonly string[]): Html[] =>
-  warnings.map((warning) => html`<p class="warning">${warning}</p>`);
 
 function headline({ gazetteer, coverage, scores }: Findings): Html {
   const [covered, scored] = [coverage.summary[0], scores?.summary[0]];

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import type { AugmentSettings, LogSettings } from '../augment/settings.js';
 import { InputError } from '../platform/errors.js';
+import { settingsFile } from '../platform/home.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import { folderOrName, lastingFile } from './home-files.js';
 import type { Settings } from './settings.js';
@@ -36,7 +36,7 @@ export function otherLanguages(home: string, lang: string, { wikidata }: Setting
   const others = [...new Set(wikidata.languages)].filter((own) => own !== lang && indexed.includes(own));
   if (others.length > 0) return others;
   throw new InputError({
-    file: join(home, 'wikigain.yaml'),
+    file: settingsFile(home),
     cause: `code-mixing needs names in other languages than ${lang}, and the entity index has none of wikidata.languages`,
     fix: 'list some there, and run "wikigain wikidata import DUMP"',
   });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Client, Connection, isGrpcServiceError, type TLSConfig } from '@temporalio/client';
-import { Failure, messageOf } from '../platform/errors.js';
+import { causeOf, Failure, messageOf } from '../platform/errors.js';
 import { requireFile } from '../platform/files.js';
 import type { TemporalSettings } from './settings.js';
 
@@ -40,7 +40,7 @@ const REFUSALS: Record<number, string> = {
 };
 
 function unusable({ address, namespace }: Endpoint, thrown: unknown): Failure {
-  const error = (thrown instanceof Error && thrown.cause) || thrown;
+  const error = causeOf(thrown);
   const fix = isGrpcServiceError(error) ? REFUSALS[error.code] : undefined;
   if (fix)
     return new Failure({ cause: `Temporal at ${address} refuses namespace ${namespace} (${messageOf(error)})`, fix });

@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../platform/errors.js';
-import { namesIn, requireFile } from '../platform/files.js';
-import { isFolder } from '../platform/hub.js';
+import { isFolder, namesIn, requireFile } from '../platform/files.js';
 
 const OWN_FOLDERS = [
   'answers',
   'artifacts',
   'current',
   'edits',
+  'exports',
   'index',
   'leases',
   'live',

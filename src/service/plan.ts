@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { z } from 'zod';
 import { type BuildPlan, type BuildRequest, type GazetteerPlan, STOPS } from '../../workflows/contract.js';
 import { mixShareOf } from '../augment/settings.js';
 import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
+import { settingsFile } from '../platform/home.js';
 import { checkLanguageOrTrack, isLanguage, isTrack } from '../text/languages.js';
 import { describeIndex } from '../wikidata/entity-index.js';
 import type { LiveSettings } from '../wikidata/settings.js';
@@ -42,7 +42,7 @@ function liveSettingsFor(home: string, lang: string, { wikidata }: Settings): Li
   if (contact) return { ...live, contact };
   const lack = indexed ? `the entity index has no names in ${lang}` : 'no entity index yet';
   throw new InputError({
-    file: join(home, 'wikigain.yaml'),
+    file: settingsFile(home),
     cause: `there is no dump and ${lack}, and live Wikidata must be told how to reach you`,
     fix: 'add "wikidata: {contact: YOUR EMAIL ADDRESS}" to this file, or give a Wikidata JSON dump with --dump',
   });

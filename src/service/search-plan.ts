@@ -16,6 +16,7 @@ import {
 } from '../model/search/settings.js';
 import { PRESET_NAMES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
+import { settingsFile } from '../platform/home.js';
 import { checkLanguageOrTrack } from '../text/languages.js';
 import { corpusPlan } from './corpus-plan.js';
 import { folderOrName, lastingFile } from './home-files.js';
@@ -108,7 +109,7 @@ export function searchInBuild(home: string, settings: Settings, request: BuildRe
   const why = "a build's model must tag new text, which has none";
   if (candidates.length === 0)
     throw new InputError({
-      file: join(home, 'wikigain.yaml'),
+      file: settingsFile(home),
       cause: `the search's only candidates are per-token vectors, and ${why}`,
       fix: 'list one of another kind, or remove embeddingSearch.inBuild',
     });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkFormat, InputError } from '../platform/errors.js';
-import { readJson, writeJson } from '../platform/files.js';
+import { InputError } from '../platform/errors.js';
+import { readStored, writeJson } from '../platform/files.js';
 import { tryLock } from '../platform/lock.js';
 import type { Endpoint } from './connection.js';
 
@@ -16,8 +16,7 @@ export function servedEndpoint(home: string): Endpoint | undefined {
   const release = tryLock(lockFile(home));
   release?.();
   if (release) return undefined;
-  const { format, address, namespace } = readJson<Endpoint & { format: number }>(noticeFile(home));
-  checkFormat(noticeFile(home), 'the notice', format, FORMAT);
+  const { address, namespace } = readStored<Endpoint>(noticeFile(home), 'the notice', FORMAT);
   return { address, namespace, tls: false };
 }
 

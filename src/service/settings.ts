@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { httpSchema } from '../http/settings.js';
 import { searchSchema } from '../model/search/settings.js';
 import { ensembleSchema, PRESET_NAMES, trainingSchema } from '../model/settings.js';
+import { settingsFile } from '../platform/home.js';
 import { DEVICE_CHOICES } from '../platform/native/device.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { guardSchema, refreshSchema } from '../refresh/settings.js';
@@ -32,36 +32,23 @@ const temporalSchema = z
   .refine(({ tlsCert, tlsKey }) => !tlsCert === !tlsKey, 'tlsCert and tlsKey go together');
 
 /** A section whose lines are all commented out is null in YAML. */
-const section = <Schema extends z.ZodObject>(schema: Schema): z.ZodType<z.output<Schema>> =>
+const section = <Schema extends z.ZodObject>(schema: Schema): z.ZodPreprocess<Schema> =>
   z.preprocess((value) => value ?? {}, schema);
-
-const SECTIONS = {
-  wikidata: wikidataSchema,
-  gazetteer: gazetteerSchema,
-  augment: augmentSchema,
-  training: trainingSchema,
-  ensemble: ensembleSchema,
-  embeddingSearch: searchSchema,
-  guard: guardSchema,
-  refresh: refreshSchema,
-  http: httpSchema,
-  temporal: temporalSchema,
-};
 
 const settingsSchema = z.strictObject({
   preset: z.enum(PRESET_NAMES).default('quick'),
   seed: z.int().nonnegative().default(1),
   device: z.enum(DEVICE_CHOICES).default('auto'),
-  wikidata: section(SECTIONS.wikidata),
-  gazetteer: section(SECTIONS.gazetteer),
-  augment: section(SECTIONS.augment),
-  training: section(SECTIONS.training),
-  ensemble: section(SECTIONS.ensemble),
-  embeddingSearch: section(SECTIONS.embeddingSearch),
-  guard: section(SECTIONS.guard),
-  refresh: section(SECTIONS.refresh),
-  http: section(SECTIONS.http),
-  temporal: section(SECTIONS.temporal),
+  wikidata: section(wikidataSchema),
+  gazetteer: section(gazetteerSchema),
+  augment: section(augmentSchema),
+  training: section(trainingSchema),
+  ensemble: section(ensembleSchema),
+  embeddingSearch: section(searchSchema),
+  guard: section(guardSchema),
+  refresh: section(refreshSchema),
+  http: section(httpSchema),
+  temporal: section(temporalSchema),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -78,13 +65,13 @@ function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; cause: string;
   const path = [...issue.path, issue.keys[0]!];
   const cause = `there is no setting ${path.join('.')}`;
   if (issue.path.length > 1) return { path, cause, fix: 'correct its name, as docs/settings.md has it' };
-  const { shape } = issue.path.length > 0 ? SECTIONS[issue.path[0] as keyof typeof SECTIONS] : settingsSchema;
+  const { shape } = issue.path.length > 0 ? settingsSchema.shape[issue.path[0] as 'training'].out : settingsSchema;
   return { path, cause, fix: `use one of ${Object.keys(shape).join(', ')}` };
 }
 
 /** Reads the home folder's wikigain.yaml, which need not exist. */
 export function readSettings(home: string): Settings {
-  const file = join(home, 'wikigain.yaml');
+  const file = settingsFile(home);
   if (!existsSync(file)) return settingsSchema.parse({});
   const { value, errorAt } = readYaml(file);
   const { data, error } = settingsSchema.safeParse(value ?? {});

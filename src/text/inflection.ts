@@ -1,3 +1,4 @@
+import { baseLanguage } from './languages.js';
 import { normalForm } from './normal-form.js';
 
 /** How a language bends the words of a name. */
@@ -146,5 +147,5 @@ const INFLECTIONS = new Map([
 ]);
 
 export function inflectionOf(lang: string): Inflection | undefined {
-  return INFLECTIONS.get(lang.split('-')[0]!);
+  return INFLECTIONS.get(baseLanguage(lang));
 }

@@ -10,6 +10,9 @@ export const [MIX, MULTI] = ['mix', 'multi'];
 
 export const isTrack = (code: string): boolean => code === MIX || code === MULTI;
 
+/** zh of zh-hant. */
+export const baseLanguage = (code: string): string => code.split('-')[0]!;
+
 export function isLanguage(code: string): boolean {
   return KNOWN.has(code) && code !== EVERY_LANGUAGE && !isTrack(code);
 }

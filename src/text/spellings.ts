@@ -1,4 +1,5 @@
 import anyAscii from 'any-ascii';
+import { baseLanguage } from './languages.js';
 
 /** Shorter words differ from others by their accents alone too often: Bär and bar. */
 const SHORTEST = 5;
@@ -18,5 +19,5 @@ export function spellingsOf(key: string, lang: string): string[] {
       (letter) => digraphs[letter] ?? (anyAscii(letter).toLowerCase().replace(/\W/g, '') || letter),
     );
   const bare = typed();
-  return bare === key ? [] : [...new Set([bare, typed(DIGRAPHS[lang.split('-')[0]!])])];
+  return bare === key ? [] : [...new Set([bare, typed(DIGRAPHS[baseLanguage(lang)])])];
 }

@@ -7,7 +7,7 @@ import { type ExtractSummary, writeExtract } from './extract-file.js';
 import { hasChanges, type IndexChanges, withIndexChanges } from './index-changes.js';
 
 /** Refuses an index that is missing, or was filled without this language. */
-export function requireIndexed(home: string, lang: string): void {
+function requireIndexed(home: string, lang: string): void {
   const about = describeIndex(home);
   if (about?.languages.includes(lang)) return;
   const cause = about

@@ -30,6 +30,8 @@ export interface DumpEntity {
 }
 
 export const qid = (id: number): string => `Q${id}`;
+export const itemNumber = (id: string): number => Number(id.slice(1));
+export const isItemId = (id: unknown): boolean => typeof id === 'string' && /^Q[1-9]\d{0,14}$/.test(id);
 
 export const englishLabelOf = ({ names }: Item): string | null => names.en?.[0] ?? names.mul?.[0] ?? null;
 
@@ -56,7 +58,7 @@ export function itemOf(
   { id, labels, aliases, claims, sitelinks }: DumpEntity,
   codes: readonly string[],
 ): Item | undefined {
-  if (!/^Q[1-9]\d*$/.test(id)) return undefined;
+  if (!isItemId(id)) return undefined;
   const names: Item['names'] = {};
   for (const code of codes) {
     const label = labels?.[code];
@@ -71,7 +73,7 @@ export function itemOf(
   const traits: Item['traits'] = {};
   for (const property of TRAITS) if (claims?.[property]) traits[property] = targetsOf(claims[property]);
   return {
-    id: Number(id.slice(1)),
+    id: itemNumber(id),
     names,
     instanceOf: targetsOf(claims?.P31),
     subclassOf,

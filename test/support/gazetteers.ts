@@ -1,6 +1,7 @@
 import { buildGazetteer } from '../../src/gazetteer/build.js';
 import { gazetteerSchema } from '../../src/gazetteer/settings.js';
-import { Gazetteer, GazetteerWriter } from '../../src/gazetteer/store.js';
+import { Gazetteer } from '../../src/gazetteer/store.js';
+import { GazetteerWriter } from '../../src/gazetteer/writer.js';
 import { normalForm } from '../../src/text/normal-form.js';
 import { extractLanguage } from '../../src/wikidata/extract.js';
 import { importDump } from '../../src/wikidata/import.js';

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readEncoderConfig } from '../../src/model/encoder-config.js';
 import { encoderShapes } from '../../src/model/encoder-weights.js';
-import { sizeOf, writeSafetensors } from '../../src/model/safetensors.js';
+import { writeSafetensors } from '../../src/model/safetensors.js';
+import { sizeOf } from '../../src/model/tensor-file.js';
 import { seededRandom } from '../../src/platform/random.js';
 import { folderWith, SAMPLE } from './files.js';
 

@@ -5,6 +5,7 @@ import { tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashFile } from '../../platform/files.js';
 import type { OnProgress } from '../../platform/progress.js';
+import { tidyName } from '../../text/names.js';
 import { normalForm } from '../../text/normal-form.js';
 import type { Drops } from '../draft.js';
 import { languageOfLog } from '../language.js';
@@ -19,8 +20,6 @@ const LONGEST_QUERY = 150;
 /** A web address names its owner inside one token, and braces would be read as a slot. */
 const NOT_PLAIN = /[{}<>\p{Cc}\ufffd]|:\/\/|\bwww\b|\.(?:com|org|net|gov|edu)\b/u;
 const LANGUAGE_SAMPLE = 500;
-
-const tidyQuery = (text: string): string => text.trim().replace(/\s+/g, ' ').normalize();
 
 /**
  * The distinct queries whose hashes are least, in that order. That is an even sample, however often each is repeated,
@@ -45,7 +44,7 @@ export async function sampleQueries(
           const rank = hash('md5', `${seed} ${key}`, 'base64');
           usable++;
           if (rank > limit || kept.has(rank)) continue;
-          if (kept.set(rank, { ...query, text: tidyQuery(query.text) }).size < 2 * most) continue;
+          if (kept.set(rank, { ...query, text: tidyName(query.text) }).size < 2 * most) continue;
           kept = new Map(least());
           limit = [...kept.keys()].at(-1)!;
         }

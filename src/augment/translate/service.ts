@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { chunks } from '../../platform/collections.js';
-import { codeOf, Failure, messageOf } from '../../platform/errors.js';
+import { causeOf, codeOf, Failure, messageOf } from '../../platform/errors.js';
 import type { OnProgress } from '../../platform/progress.js';
+import { retryAfterMs } from '../../platform/retry-after.js';
 import { KEY_VARIABLE, quoteWithoutKey } from './key.js';
 import { DEFAULT_BATCH_SIZE, type ServiceSettings } from './settings.js';
 import type { Translator } from './translator.js';
@@ -67,7 +68,7 @@ async function send(url: string, { body, headers }: ServiceRequest<unknown>, sec
     return { status: response.status, text, retryAfter: response.headers.get('retry-after') };
   } catch (error) {
     if (error instanceof Error && error.name === 'TimeoutError') return `no answer within ${seconds} s`;
-    const cause = error instanceof Error && error.cause ? error.cause : error;
+    const cause = causeOf(error);
     return codeOf(cause) === 'ECONNREFUSED' ? 'the connection was refused' : messageOf(cause) || 'no connection';
   }
 }
@@ -84,11 +85,9 @@ function isBusy({ status, text }: Reply): boolean {
   return status >= 500 || status === 408 || (status === 429 && !text.includes('insufficient_quota'));
 }
 
-/** Retry-After is in seconds, or is a date. */
 function askedSeconds({ retryAfter }: Reply): number | undefined {
-  if (!retryAfter) return undefined;
-  const seconds = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
+  const wait = retryAfterMs(retryAfter);
+  return wait && Math.ceil(wait / 1000);
 }
 
 function refusal(url: string, reply: Reply, engine: string): Failure {

@@ -10,8 +10,6 @@ import { quoteWithoutKey } from './key.js';
 import { DEFAULT_BATCH_SIZE, type TranslatorSettings } from './settings.js';
 import type { LanguagePair, Translator } from './translator.js';
 
-export { translatorIdentity };
-
 export interface TranslationRequest extends LanguagePair {
   translator: TranslatorSettings;
 }

@@ -6,11 +6,12 @@ import { hashFile, readJson, writeJson, writeWhole } from '../../platform/files.
 import { ensureTensorflowRuntime } from '../../platform/native/tensorflow-runtime.js';
 import { FEATURE_VERSION } from '../batch.js';
 import { CONFIG_FILE, readEncoderConfig } from '../encoder-config.js';
-import { encoderShapes, WEIGHTS_FILE, withWeights } from '../encoder-weights.js';
+import { encoderShapes, withWeights } from '../encoder-weights.js';
 import { featureCount } from '../features.js';
 import { encoderIdentity, fetchEncoder } from '../hub.js';
 import { writeSafetensors } from '../safetensors.js';
-import { TOKENIZER_FILE, tokenizerDefinition } from '../sub-words.js';
+import { TOKENIZER_FILE, tokenizerDefinition } from '../tokenizer-files.js';
+import { WEIGHTS_FILE } from '../weight-layouts.js';
 import { alphabetOf } from './alphabet.js';
 import { prepareText } from './character-text.js';
 import { learnedFrom, readSearchCorpus } from './corpus.js';

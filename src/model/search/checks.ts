@@ -4,6 +4,7 @@ import type { GazetteerSummary } from '../../gazetteer/store.js';
 import { requireArtifact, type StepContext } from '../../platform/artifacts.js';
 import { InputError } from '../../platform/errors.js';
 import { hashFile, hashValue } from '../../platform/files.js';
+import { settingsFile } from '../../platform/home.js';
 import { count, percent } from '../../text/figures.js';
 import { checkLabels } from '../build.js';
 import { CARD_FILE } from '../card.js';
@@ -83,7 +84,7 @@ export async function checkCandidates(
     const twin = candidates[identities.indexOf(JSON.stringify(identity))];
     if (twin)
       throw new InputError({
-        file: join(context.home, 'wikigain.yaml'),
+        file: settingsFile(context.home),
         cause: `the candidates ${twin.name} and ${candidate.name} are the same`,
         fix: 'remove one of them from embeddingSearch.candidates',
       });

@@ -7,14 +7,15 @@ import {
   type Recipe,
   type StepContext,
 } from '../../platform/artifacts.js';
-import { hashValue, touch } from '../../platform/files.js';
+import { hashValue, share, touch } from '../../platform/files.js';
 import { FEATURE_VERSION } from '../batch.js';
 import { type EnsembleCard, writeCard } from '../card.js';
-import { WEIGHTS_FILE, withWeights } from '../encoder-weights.js';
+import { withWeights } from '../encoder-weights.js';
 import { writeEnsemble } from '../ensemble.js';
-import { EMBEDDINGS_FOLDER, placeEmbedding, share } from '../folder.js';
+import { EMBEDDINGS_FOLDER, placeEmbedding } from '../folder.js';
 import { OUT_OF_FOLD_FILE } from '../out-of-fold.js';
 import { writeSafetensors } from '../safetensors.js';
+import { WEIGHTS_FILE } from '../weight-layouts.js';
 import { readSearchCorpus } from './corpus.js';
 import type { Embedding } from './embedding.js';
 import { embeddingsOf, type Lived, replay, type Search } from './episode.js';

@@ -1,6 +1,6 @@
 import { count, percent } from '../../text/figures.js';
 import { barChart } from '../charts.js';
-import { type Content, type Html, html, table } from '../html.js';
+import { type Content, type Html, html, table, warningsOf } from '../html.js';
 import { page } from '../page.js';
 import { languageSection, SHARES } from './language-section.js';
 import { PAPER_LABELS } from './paper.js';
@@ -50,7 +50,7 @@ export function coveragePage({ caveat, warnings, languages }: CoverageReport): H
   const isSeveral = languages.length > 1;
   return page(
     `Gazetteer coverage${isSeveral ? '' : `: ${languages[0]!.lang}`}`,
-    html`${warnings.map((warning) => html`<p class="warning">${warning}</p>`)}
+    html`${warningsOf(warnings)}
       <p>A mention is covered when the gazetteer matches its words with its label. Precision is the share of the
         leftmost-longest matches that are a mention with that label.</p>
       <h2>Beside the GAIN paper's Table 1</h2>

@@ -6,8 +6,7 @@ import { type MappedClass, readMappedClasses } from '../../gazetteer/mapping-fil
 import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../../gazetteer/store.js';
 import { type Artifact, artifactPath, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { publishedOf, readPointer, type Version } from '../../platform/current.js';
-import { checkFormat } from '../../platform/errors.js';
-import { hashFile, hashValue, readJson, writeJson } from '../../platform/files.js';
+import { hashFile, hashValue, readStored, writeJson } from '../../platform/files.js';
 import { describeIndex } from '../../wikidata/entity-index.js';
 import { findNamesakes, type Namesake } from '../../wikidata/namesakes.js';
 import { explainMisses, type Miss } from './causes.js';
@@ -38,16 +37,14 @@ export interface Study extends Figures {
   mapping: MappedClass[];
 }
 
-function readStored<T>(folder: string, name: string): T {
-  const { format, ...stored } = readJson<{ format: number }>(join(folder, name));
-  checkFormat(join(folder, name), 'the study of coverage', format, FORMAT);
-  return stored as T;
+function readPart<T>(folder: string, name: string): T {
+  return readStored<T>(join(folder, name), 'the study of coverage', FORMAT);
 }
 
-export const readStudy = (folder: string): Study => readStored(folder, STUDY_FILE);
+export const readStudy = (folder: string): Study => readPart(folder, STUDY_FILE);
 
 export const readNamesakes = (folder: string): Map<string, Namesake> =>
-  new Map(readStored<{ found: [string, Namesake][] }>(folder, NAMESAKES_FILE).found);
+  new Map(readPart<{ found: [string, Namesake][] }>(folder, NAMESAKES_FILE).found);
 
 type Shown = Pick<VersionFigures, 'version' | 'time' | 'state' | 'reasons'>;
 

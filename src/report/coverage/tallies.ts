@@ -1,5 +1,5 @@
 import type { Sentence } from '../../corpus/sentence.js';
-import type { Span } from '../../corpus/tags.js';
+import { sameExtent, type Span } from '../../corpus/tags.js';
 import { compareMatches, measureCoverage } from '../../gazetteer/coverage.js';
 import type { How, Matcher } from '../../gazetteer/matcher.js';
 import { getOrCreate, sortedRecord, sum, tally } from '../../platform/collections.js';
@@ -50,7 +50,7 @@ export interface Tallies {
 function goldAt({ start, end }: Span, mentions: readonly Span[]): string {
   const gold = mentions.find((own) => own.start < end && start < own.end);
   if (!gold) return 'no entity';
-  if (gold.start === start && gold.end === end) return gold.label;
+  if (sameExtent(gold, { start, end })) return gold.label;
   return `${gold.start <= start && end <= gold.end ? 'part of' : 'overlaps'} a ${gold.label}`;
 }
 

@@ -1,3 +1,4 @@
+import { baseLanguage } from '../languages.js';
 import { BANGLA } from './bangla.js';
 import { ENGLISH } from './english.js';
 import { KOREAN } from './korean.js';
@@ -13,7 +14,7 @@ const RULES = new Map<string, Rules>([
   ['tr', TURKISH],
 ]);
 
-const rulesOf = (lang: string): Rules | undefined => RULES.get(lang.split('-')[0]!);
+const rulesOf = (lang: string): Rules | undefined => RULES.get(baseLanguage(lang));
 
 /**
  * `before` and `after` are a template's text on either side of a slot. An ending at the start of `after`, in any of

@@ -2,7 +2,7 @@ import { type EntityId, WBK, type Wbk, type WikimediaLanguageCode } from 'wikiba
 import type { StepContext } from '../../platform/artifacts.js';
 import { chunks } from '../../platform/collections.js';
 import { Failure, quote } from '../../platform/errors.js';
-import { type DumpEntity, qid } from '../item.js';
+import { type DumpEntity, isItemId, itemNumber, qid } from '../item.js';
 import type { LiveSettings } from '../settings.js';
 import { Endpoint, type Reply, type Verdict } from './endpoint.js';
 
@@ -68,7 +68,7 @@ export class ActionApi {
     const language = lang as WikimediaLanguageCode;
     const { search } = await this.ask(this.urls.searchEntities({ search: text, language, limit: MOST_AT_ONCE }));
     return search?.flatMap(({ id, match }) =>
-      /^Q\d+$/.test(id) && match?.text ? [{ id: Number(id.slice(1)), name: match.text }] : [],
+      isItemId(id) && match?.text ? [{ id: itemNumber(id), name: match.text }] : [],
     );
   }
 
@@ -85,7 +85,7 @@ export class ActionApi {
           }),
         );
         for (const [asked, entity] of Object.entries(entities))
-          if (!('missing' in entity)) found.set(Number(asked.slice(1)), entity);
+          if (!('missing' in entity)) found.set(itemNumber(asked), entity);
         if (!error) break;
         // One bad id fails its whole batch.
         if (error.code !== 'no-such-entity' || !batch.includes(error.id ?? '')) throw refusalOf('items', error);

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Artifact, StepContext } from '../../platform/artifacts.js';
 import { hashValue } from '../../platform/files.js';
 import { tryLock, withLock } from '../../platform/lock.js';
-import type { OnProgress } from '../../platform/progress.js';
+import { ignoreProgress, type OnProgress } from '../../platform/progress.js';
 import { count } from '../../text/figures.js';
 import { extractFrom } from '../extract.js';
 import type { ExtractSummary } from '../extract-file.js';
@@ -101,7 +101,7 @@ async function chooseNext(
 ): Promise<boolean> {
   onProgress({ task: 'choosing the classes to expand' });
   // Extracts of the unfinished index stay in the crawl's folder, and only the latest.
-  const extract = await extractFrom({ home: folder, onProgress: () => undefined }, state.index, request.lang);
+  const extract = await extractFrom({ home: folder, onProgress: ignoreProgress }, state.index, request.lang);
   for (const id of await readdir(dirname(extract.path)))
     if (id !== extract.id) await rm(join(dirname(extract.path), id), { recursive: true });
   const wanted = request.choose(extract, state.classes());

@@ -1,8 +1,8 @@
 import { Agent, fetch } from 'undici';
 import type { StepContext } from '../../platform/artifacts.js';
-import { Failure, InputError, messageOf, quote } from '../../platform/errors.js';
-import { readJson } from '../../platform/files.js';
-import { packageFile } from '../../platform/home.js';
+import { causeOf, Failure, InputError, messageOf, quote } from '../../platform/errors.js';
+import { aboutPackage } from '../../platform/home.js';
+import { retryAfterMs } from '../../platform/retry-after.js';
 import { type LiveSettings, MOST_REQUESTS_PER_MINUTE } from '../settings.js';
 import { Throttle } from './throttle.js';
 
@@ -37,12 +37,6 @@ export type Verdict<T> = { answer: T } | { refusal: T } | { wait: string } | { f
 export const isCutShort = ({ status, text, json }: Reply): boolean =>
   status === 200 && json === undefined && !text.trimStart().startsWith('<');
 
-/** Retry-After is in seconds, or is a date. */
-function askedDelay({ retryAfter }: Reply): number {
-  if (!retryAfter) return 0;
-  return (/^[\d.]+$/.test(retryAfter) ? 1000 * Number(retryAfter) : Date.parse(retryAfter) - Date.now()) || 0;
-}
-
 /** One of Wikidata's two services, and the manners that they both expect. */
 export class Endpoint {
   private readonly agent = new Agent();
@@ -60,7 +54,7 @@ export class Endpoint {
     private readonly setting: 'sparqlEndpoint' | 'apiEndpoint',
     private readonly accept: string,
   ) {
-    const { version } = readJson<{ version: string }>(packageFile('package.json'));
+    const { version } = aboutPackage();
     this.address = settings[setting];
     this.userAgent = `wikigain/${version} (${settings.contact}) undici`;
     this.throttle = new Throttle(context, this.address, 60_000 / settings.requestsPerMinute);
@@ -80,12 +74,12 @@ export class Endpoint {
         return verdict;
       }
       if ('refusal' in verdict) {
-        this.throttle.holdOff(Math.max(askedDelay(reply), this.errorGapMs));
+        this.throttle.holdOff(Math.max(retryAfterMs(reply.retryAfter) ?? 0, this.errorGapMs));
         return { answer: verdict.refusal };
       }
       const [reason, count] = 'wait' in verdict ? [verdict.wait, ++tries.wait] : [verdict.fault, ++tries.fault];
       const backOff = this.errorGapMs * Math.min(2 ** ('wait' in verdict ? count + 1 : count - 1), LONGEST_BACK_OFF);
-      this.throttle.holdOff(Math.max(askedDelay(reply), backOff), reason);
+      this.throttle.holdOff(Math.max(retryAfterMs(reply.retryAfter) ?? 0, backOff), reason);
       const patience = this.throttle.budget.hasAnswered ? TRIES.known : TRIES.unknown;
       if (tries.fault < patience && tries.wait < TRIES.whenAskedToWait) return undefined;
       throw (this.failure = new Failure({
@@ -149,7 +143,7 @@ export class Endpoint {
         parts.push(part);
       }
     } catch (error) {
-      reply.fault = messageOf(error instanceof Error && error.cause ? error.cause : error) || 'no connection';
+      reply.fault = messageOf(causeOf(error)) || 'no connection';
     }
     reply.text = Buffer.concat(parts).toString();
     try {

@@ -1,7 +1,7 @@
 import type { OnProgress } from '../../platform/progress.js';
 import type { Sqlite } from '../../platform/sqlite.js';
 import { count } from '../../text/figures.js';
-import type { DumpEntity } from '../item.js';
+import { type DumpEntity, isItemId, itemNumber } from '../item.js';
 import type { ActionApi } from './action-api.js';
 import { mayMatter } from './edits.js';
 
@@ -95,8 +95,8 @@ export class Feed {
     this.commit({ ...position, ...moved, next, edits: edits + changes.length }, () => {
       // The comment of a deletion or another logged action is free text.
       for (const { type, title = '', comment = '' } of changes)
-        if (/^Q[1-9]\d*$/.test(title) && (type !== 'edit' || mayMatter(comment, this.follower.codes)))
-          insert.run(Number(title.slice(1)));
+        if (isItemId(title) && (type !== 'edit' || mayMatter(comment, this.follower.codes)))
+          insert.run(itemNumber(title));
     });
   }
 

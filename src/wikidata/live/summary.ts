@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { checkFormat } from '../../platform/errors.js';
-import { readJson, writeJson } from '../../platform/files.js';
+import { readStored, writeJson } from '../../platform/files.js';
 import type { LiveSettings } from '../settings.js';
 import type { CrawlState, ShortClass } from './crawl-state.js';
 
@@ -50,7 +49,6 @@ export async function summaryOf(
 
 export function allShortClasses({ shortClasses, moreShortClasses: more }: LiveSummary): ShortClass[] {
   if (!more) return shortClasses;
-  const stored = readJson<{ format: number; shortClasses: ShortClass[] }>(more.file);
-  checkFormat(more.file, 'the list of classes', stored.format, FORMAT);
+  const stored = readStored<{ shortClasses: ShortClass[] }>(more.file, 'the list of classes', FORMAT);
   return [...shortClasses, ...stored.shortClasses];
 }
