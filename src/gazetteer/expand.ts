@@ -8,7 +8,7 @@ import { NO_LABEL } from './overrides.js';
 import { RuleEffects } from './rule-effects.js';
 import type { SoundWriter } from './sound/writer.js';
 import { isKind, type Type } from './types.js';
-import { type GazetteerWriter } from './writer.js';
+import type { GazetteerWriter } from './writer.js';
 
 /** A name is written into new sentences only if its item's classes make its label at least this likely. */
 const TYPICAL_CHANCE = 0.5;
