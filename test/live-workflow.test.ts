@@ -86,6 +86,7 @@ test('a long fetch continues as new, with its plan, and the caller gets its resu
     buildGazetteer: async () => ({}),
     measureCoverage: async () => ({}),
     publishResult: async ({ built }) => built[0].extract,
+    endRun: async () => {},
   });
   const options = { temporal: { namespace: 'default' }, signal: new AbortController().signal };
   expect(await runWorkflows(newContext(), 'build-lang', [{ lang: 'en' }], options)).toMatchObject([

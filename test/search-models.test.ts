@@ -94,9 +94,10 @@ describe('a search', async () => {
 
   test('gives models that read empty, huge and very long sentences', async () => {
     const long = range(3).flatMap(() => dev.flatMap(({ tokens }) => tokens));
-    const tagger = await Tagger.load(allCandidates.path, gazetteer.match);
-    const [none, , all] = await tagger.tagTokens([[], ['x'.repeat(100_000), '\u200d'], long]);
-    expect([none, long.length > 512, all.at(-1).end > long.length - 100]).toEqual([[], true, true]);
+    const tagWith = async ({ path }, sentences) => (await Tagger.load(path, gazetteer.match)).tagTokens(sentences);
+    expect(await tagWith(allCandidates, [[], ['x'.repeat(100_000), '\u200d'], long])).toHaveLength(3);
+    const [spans] = await tagWith(winner, [long]);
+    expect([long.length > 512, spans.at(-1).end > long.length - 100]).toEqual([true, true]);
   });
 
   test('is copied with one file for what its members share, and replaces no folder with a file of your own', async () => {

@@ -88,7 +88,7 @@ describe('a trained model', () => {
   });
 
   test('is refused by its version when a later release wrote it', () => {
-    expect(() => readCard(folderWith({ 'wikigain.json': '{"format": 3}' }))).toThrow(/the model has version 3/);
+    expect(() => readCard(folderWith({ 'wikigain.json': '{"format": 4}' }))).toThrow(/the model has version 4/);
   });
 });
 
