@@ -15,7 +15,7 @@ import { median, print, printTable, withScratch } from './support/measure.js';
 const { values } = parseArgs({ options: { seeds: { type: 'string', default: '20' } } });
 const [LABELS, SENTENCES, WORDS, MOST_EPISODES] = [['A', 'B', 'C'], 2000, 4, 200];
 const BEST = [1, 0, 1, 0, 1, 0];
-const settings = { ...SEARCH_PRESETS.quick, hiddenSize: 8, maxSteps: 40, learningRate: 0.05, dropout: 0 };
+const settings = { ...SEARCH_PRESETS.quick, hiddenSize: 8, maxSteps: 40, learningRate: 0.03, dropout: 0 };
 
 /**
  * A useful candidate marks the words of one label. A harmful one does the same where the model learns, and marks words

@@ -41,7 +41,7 @@ describe('a search', async () => {
     { kind: 'characterModel', hiddenSize: 4, maxSteps: 2 },
     { kind: 'gazetteer' },
   ];
-  const home = homeWith({ candidates, episodes: 5, hiddenSize: 12, maxSteps: 24, learningRate: 0.05, dropout: 0.1 });
+  const home = homeWith({ candidates, episodes: 5, hiddenSize: 12, maxSteps: 24, learningRate: 0.03, dropout: 0.1 });
   const gazetteer = new Gazetteer((await listAll(home)).path);
   const { search, model, winner, allCandidates } = await searchIn(home, REQUEST);
   const { lived } = replay(home, search);

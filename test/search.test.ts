@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openTagger } from '../src/index.js';
+import { embeddingsIn } from '../src/model/card.js';
 import { openPage, testInChromium } from './support/browser.js';
 import { eventually, expectRefusal, result, results, startWikigain } from './support/command.js';
 import { fileWith, namesIn, SAMPLE } from './support/files.js';
@@ -10,7 +11,7 @@ import { dev, encoder, TRAIN, train, weightsOf } from './support/training.js';
 import { outsideTemporal, sampleHome } from './support/upkeep.js';
 
 const { address } = await outsideTemporal('search');
-const SHORT = { hiddenSize: 12, maxSteps: 30, learningRate: 0.05, dropout: 0 };
+const SHORT = { hiddenSize: 12, maxSteps: 30, learningRate: 0.03, dropout: 0 };
 
 describe('embedding-search', () => {
   const HOSTILE = '<img src=x onerror=alert(1)>';
@@ -102,6 +103,7 @@ test('a build runs the search when asked, serves its winners beside GAIN, and ne
     methods: [{ name: expect.stringMatching(/gain crf/) }, ...built.search.methods.map(({ name }) => ({ name }))],
   });
   expect(readFileSync(built.report, 'utf8')).toContain('<h2>Embedding search</h2>');
+  expect(embeddingsIn(built.model).filter(({ isFineTuned }) => isFineTuned)).toMatchObject([{ kind: 'transformer' }]);
   // GAIN, which is also the fine-tuned candidate; two pruned models; and two ensembles.
   expect(namesIn(home, 'artifacts', 'model')).toHaveLength(5);
 

@@ -15,6 +15,7 @@ import { openTransformer } from '../src/model/search/transformer.js';
 import { sizeOf } from '../src/model/tensor-file.js';
 import { tf } from '../src/model/tensorflow.js';
 import { chunks, range, sum } from '../src/platform/collections.js';
+import { seededRandom } from '../src/platform/random.js';
 import { PLAIN_STYLE } from '../src/text/tokens.js';
 import { fileWith, folderWith, newContext, SAMPLE } from './support/files.js';
 import { lacksGpuKernel, recordOps } from './support/ops.js';
@@ -30,10 +31,10 @@ function wave(name, size) {
 }
 
 const embeddings = [
-  { id: 'kept', kind: 'wordVectors', width: 4 },
+  { id: 'kept', kind: 'transformer', width: 4, isFineTuned: true },
   { id: 'letters', kind: 'characters', width: 50, alphabet: oracle.alphabet },
 ];
-const valuesOf = ({ id, width }) => wave(id, oracle.sentences.flat().length * width);
+const valuesOf = ({ id, width }, own) => wave(id, own.flatMap(({ words }) => words).length * width);
 const stored = new Map(
   taskShapes(embeddings, 3, 3).map(([name, shape]) => [name, { shape, values: () => wave(name, sizeOf(shape)) }]),
 );
@@ -50,11 +51,45 @@ test("leaving a candidate out gives PyTorch's logits on the masked concatenation
   expect([...taskLogits({ pieces, embeddings, valuesOf }, read, noDropout).dataSync()]).toEqual(near(oracle.logits, 4));
 });
 
+function stepper(parameters, settings) {
+  const corpus = { sentences: [{ tags: ['B-X', 'I-X', 'O'] }, { tags: ['O', 'B-X'] }], tags: ['O', 'B-X', 'I-X'] };
+  const learner = new Learner(corpus, embeddings, valuesOf, parameters, {
+    dropout: 0.1,
+    hideFineTuned: 0.5,
+    ...settings,
+  });
+  return () => learner.takeStep(pieces, { number: 1, rate: 0.01, random: seededRandom(1) }).dispose();
+}
+
+test('a sentence that a fine-tuned candidate is hidden from is read as if that were masked, and the others have it scaled up', () => {
+  const [{ read }, asked] = [new Parameters(stored), []];
+  const logits = (input) => taskLogits({ pieces, embeddings, valuesOf, ...input }, read, noDropout).arraySync();
+  const watched = (embedding, own) => (asked.push(...own), valuesOf(embedding, own));
+  const hidden = logits({ valuesOf: watched, hiding: { share: 0.5, random: seededRandom(1) } });
+  const doubled = (embedding, own) => valuesOf(embedding, own).map((value) => 2 * value);
+  const expected = pieces.flatMap((own) =>
+    logits({ pieces: [own], ...(own === asked[0] ? { valuesOf: doubled } : { embeddings: embeddings.slice(1) }) }),
+  );
+  expect([asked.length, hidden.flat()]).toEqual([1, near(expected.flat(), 4)]);
+});
+
+test("under Adam, a candidate's input weights move the faster the narrower it is", () => {
+  const parameters = new Parameters(stored);
+  stepper(parameters, { optimizer: 'adam' })();
+  const moved = (name) =>
+    Math.max(
+      ...parameters.weights
+        .get(name)
+        .values()
+        .map((value, place) => Math.abs(value - stored.get(name).values()[place])),
+    );
+  const names = ['classifier.weight', 'embedding.letters.gates.weight', 'embedding.kept.gates.weight'];
+  expect(names.map(moved)).toEqual(near([0.01, (0.01 * 320) / 50, 0.1], 4));
+});
+
 test.each(['adam', 'sgd'])('a step of %s moves every weight, leaks nothing, and would stay on a GPU', (optimizer) => {
   const parameters = new Parameters(stored, () => true, optimizer);
-  const sentences = [{ tags: ['B-X', 'I-X', 'O'] }, { tags: ['O', 'B-X'] }];
-  const learner = new Learner({ sentences, tags: ['O', 'B-X', 'I-X'] }, embeddings, valuesOf, parameters);
-  const step = () => learner.takeStep(pieces, { step: 1, rate: 0.1, dropout: 0.1, seed: 1 }).dispose();
+  const step = stepper(parameters, { optimizer });
   step();
   const { numTensors } = tf.memory();
   const { ops, readBacks } = recordOps(step);

@@ -13,6 +13,8 @@ export interface Embedding {
   width: number;
   /** For the two kinds that read letters. */
   alphabet?: string;
+  /** Whether it is a transformer that has learned the training sentences' tags. */
+  isFineTuned?: boolean;
 }
 
 /** All others are computed once, before the first episode. */

@@ -52,7 +52,7 @@ interface Position {
 /** Trains from where `scratch` says it stopped, and leaves the weights with the best held-out F1 in `parameters`. */
 async function runEpochs(job: EpisodeJob, learner: Learner, parameters: Parameters): Promise<Position> {
   const { number, seed, onProgress } = job;
-  const { epochs, maxSteps, batchSize, dropout, learningRate, patience, minLearningRate } = job.settings;
+  const { epochs, maxSteps, batchSize, learningRate, patience, minLearningRate } = job.settings;
   const pieces = learnedFrom(job.corpus);
   const stepsPerEpoch = Math.ceil(pieces.length / batchSize);
   const total = Math.min(epochs * stepsPerEpoch, maxSteps ?? Infinity);
@@ -77,8 +77,9 @@ async function runEpochs(job: EpisodeJob, learner: Learner, parameters: Paramete
     const rate = learningRate * (patience === null ? rateFactorAt(done, total, WARM_UP) : 0.5 ** halvings);
     if (halvings > 0 && rate < minLearningRate) break;
     const batch = batchesIn(Math.floor(done / stepsPerEpoch))[done % stepsPerEpoch]!;
-    const dropoutSeed = Math.floor(seededRandom(seed, 'dropout', number, done)() * 2 ** 31);
-    learner.takeStep(batch, { step: ++position.done, rate, dropout, seed: dropoutSeed }).dispose();
+    learner
+      .takeStep(batch, { number: ++position.done, rate, random: seededRandom(seed, 'step', number, done) })
+      .dispose();
 
     if (position.done % stepsPerEpoch === 0 || position.done === total) {
       const { f1, loss } = learner.judge();
@@ -117,7 +118,13 @@ async function trainFrom(shared: ReadonlyMap<string, StoredTensor>, job: Episode
       const file = job.featureFiles[place];
       if (file && mask[place]) files.set(embedding, new FeatureFile(file, corpus.pieces, embedding.width));
     });
-    const learner = new Learner(corpus, chosen, (embedding, pieces) => files.get(embedding)!.read(pieces), parameters);
+    const learner = new Learner(
+      corpus,
+      chosen,
+      (embedding, pieces) => files.get(embedding)!.read(pieces),
+      parameters,
+      settings,
+    );
     const { done: steps, seconds } = await runEpochs(job, learner, parameters);
     const { f1, loss, decodings } = learner.judge();
     const calibration = await judgeHeldOut(folder, corpus.heldOut, decodings, corpus.tags);

@@ -41,9 +41,9 @@ export interface Lived extends Trial {
 }
 
 export function embeddingsOf(home: string, { entrants }: Search): Embedding[] {
-  return entrants.map(({ name, embedding: id }) => {
+  return entrants.map(({ name, embedding: id, isFineTuned }) => {
     const { kind, width, alphabet } = requireArtifact<EmbeddingSummary>(home, 'embedding', id).summary;
-    return { name, kind, id, width, alphabet };
+    return { name, kind, id, width, alphabet, isFineTuned };
   });
 }
 
@@ -73,7 +73,7 @@ export async function runEpisode(context: StepContext, search: Search): Promise<
   const { episodes: total, controllerLearningRate, discount, ...settings } = search.settings;
   const inputs = {
     train: await hashFile(train),
-    entrants: entrants.map(({ embedding, features }) => features ?? embedding),
+    entrants: entrants.map(({ embedding, features, isFineTuned }) => [features ?? embedding, isFineTuned]),
     settings,
     seed,
     previous,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withGazetteer } from '../../gazetteer/store.js';
@@ -8,6 +9,7 @@ import { hostName } from '../../platform/home.js';
 import { ensureTensorflowRuntime } from '../../platform/native/tensorflow-runtime.js';
 import { seededRandom } from '../../platform/random.js';
 import type { WordFeatures } from '../batch.js';
+import { CARD_FILE } from '../card.js';
 import { matchThinner, wordFeatures } from '../features.js';
 import { prepareEmbedding, type SearchTask } from './candidates.js';
 import { readSearchCorpus, type SearchCorpus } from './corpus.js';
@@ -21,6 +23,7 @@ export interface Entrant {
   embedding: string;
   /** Missing for one that learns. */
   features?: string;
+  isFineTuned?: boolean;
 }
 
 /** With only as many matches as new text will have. */
@@ -62,5 +65,6 @@ export async function enterCandidate(
     await rename(growing, join(folder, FEATURES_FILE));
     return { words: total, width };
   });
-  return { name, embedding: id, features: cached.id };
+  const isFineTuned = candidate.kind === 'transformer' && existsSync(join(candidate.encoder, CARD_FILE));
+  return { name, embedding: id, features: cached.id, ...(isFineTuned && { isFineTuned }) };
 }

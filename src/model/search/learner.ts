@@ -1,15 +1,29 @@
 import { score } from '../../evaluate/score.js';
 import { range } from '../../platform/collections.js';
+import type { Random } from '../../platform/random.js';
 import { chainOf, crfLoss } from '../crf.js';
 import { Decoding, pathOf } from '../decoding.js';
-import { type Dropout, noDropout, seededDropout, type Weights } from '../layers.js';
+import { noDropout, seededDropout, type Weights } from '../layers.js';
 import type { Parameters } from '../parameters.js';
 import { predict } from '../prediction.js';
 import { type Tensor, tf } from '../tensorflow.js';
 import type { SearchCorpus } from './corpus.js';
 import type { Embedding } from './embedding.js';
 import type { Piece } from './pieces.js';
-import { taskLogits } from './task-model.js';
+import type { SearchSettings } from './settings.js';
+import { prefixOf } from './shapes.js';
+import { type TaskInput, taskLogits } from './task-model.js';
+
+/** A candidate of this width learns at the set rate. */
+const USUAL_WIDTH = 320;
+const FASTEST_PACE = 10;
+
+export interface Step {
+  /** From 1, within the episode. */
+  number: number;
+  rate: number;
+  random: Random;
+}
 
 export interface Judgement {
   /** Of the held-out sentences. */
@@ -18,30 +32,34 @@ export interface Judgement {
   loss: number;
 }
 
+/** Adam moves each weight alike, so at one rate a transformer's thousands would drown a gazetteer's few dozen. */
+function paceOf(name: string, embeddings: readonly Embedding[]): number {
+  const owner = embeddings.find((own) => name === `${prefixOf(own)}gates.weight`);
+  return owner ? Math.min(FASTEST_PACE, USUAL_WIDTH / owner.width) : 1;
+}
+
 /** The task model with one mask, on a corpus whose frozen candidates are cached. */
 export class Learner {
   constructor(
     private readonly corpus: SearchCorpus,
     private readonly embeddings: readonly Embedding[],
-    private readonly cached: (embedding: Embedding, pieces: readonly Piece[]) => Float32Array,
+    private readonly cached: TaskInput['valuesOf'],
     private readonly parameters: Parameters,
+    private readonly settings: Pick<SearchSettings, 'dropout' | 'hideFineTuned' | 'optimizer'>,
   ) {}
 
-  /** Gives the mean loss of a piece, which stays on the device. `step` is from 1. */
-  takeStep(
-    pieces: readonly Piece[],
-    { step, rate, dropout, seed }: Record<'step' | 'rate' | 'dropout' | 'seed', number>,
-  ): Tensor {
-    const loss = (weights: Weights): Tensor =>
-      tf.div(
-        crfLoss(this.logits(pieces, weights, seededDropout(dropout, seed)), this.goldOf(pieces), weights),
-        pieces.length,
-      );
-    return this.parameters.descend([...this.parameters.learning.keys()], [loss], {
-      step,
-      learningRate: () => rate,
-      weightDecay: 0,
-    });
+  /** Gives the mean loss of a piece, which stays on the device. */
+  takeStep(pieces: readonly Piece[], { number, rate, random }: Step): Tensor {
+    const [{ embeddings, parameters }, { dropout: share, hideFineTuned, optimizer }] = [this, this.settings];
+    const dropout = seededDropout(share, Math.floor(random() * 2 ** 31));
+    const hasOthers = embeddings.some(({ isFineTuned }) => !isFineTuned);
+    const hiding = hideFineTuned > 0 && hasOthers ? { share: hideFineTuned, random } : undefined;
+    const loss = (weights: Weights): Tensor => {
+      const logits = taskLogits({ pieces, embeddings, valuesOf: this.cached, hiding }, weights, dropout);
+      return tf.div(crfLoss(logits, this.goldOf(pieces), weights), pieces.length);
+    };
+    const learningRate = (name: string): number => rate * (optimizer === 'adam' ? paceOf(name, embeddings) : 1);
+    return parameters.descend([...parameters.learning.keys()], [loss], { step: number, learningRate, weightDecay: 0 });
   }
 
   judge(): Judgement {
@@ -51,7 +69,11 @@ export class Learner {
       pieces.filter(({ sentence }) => sentence < heldOut.length),
       heldOut.length,
       (group) => {
-        const logits = this.logits(group, read, noDropout);
+        const logits = taskLogits(
+          { pieces: group, embeddings: this.embeddings, valuesOf: this.cached },
+          read,
+          noDropout,
+        );
         loss += crfLoss(logits, this.goldOf(group), read).dataSync()[0]! / heldOut.length;
         return logits;
       },
@@ -60,14 +82,6 @@ export class Learner {
     const decodings = range(heldOut.length).map((sentence) => new Decoding(rows[sentence]!, chain));
     const predicted = decodings.map(({ path }) => path.map((tag) => tags[tag]!));
     return { decodings, f1: score(heldOut, predicted).macro.f1, loss };
-  }
-
-  private logits(pieces: readonly Piece[], weights: Weights, dropout: Dropout): Tensor {
-    return taskLogits(
-      { pieces, embeddings: this.embeddings, valuesOf: (own) => this.cached(own, pieces) },
-      weights,
-      dropout,
-    );
   }
 
   private goldOf(pieces: readonly Piece[]): number[][] {

@@ -56,6 +56,8 @@ const completeSettings = z.strictObject({
   /** Of each direction of the BiLSTM. */
   hiddenSize: count.max(4096),
   dropout: z.number().min(0).lt(1),
+  /** The share of training sentences from which a fine-tuned transformer is hidden. The paper hides none. */
+  hideFineTuned: z.number().min(0).lt(1),
   /** These two bound one episode. */
   epochs: count,
   maxSteps: count.nullable(),
@@ -86,12 +88,13 @@ export const SEARCH_PRESETS: Record<PresetName, SearchSettings> = {
     ...CONTROLLER,
     episodes: 12,
     hiddenSize: 128,
-    dropout: 0.3,
+    dropout: 0.1,
+    hideFineTuned: 0.7,
     epochs: 30,
     maxSteps: 300,
     batchSize: 32,
     optimizer: 'adam',
-    learningRate: 1e-3,
+    learningRate: 3e-3,
     patience: null,
     minLearningRate: 1e-5,
   },
@@ -101,6 +104,7 @@ export const SEARCH_PRESETS: Record<PresetName, SearchSettings> = {
     episodes: 20,
     hiddenSize: 800,
     dropout: 0.5,
+    hideFineTuned: 0,
     epochs: 150,
     maxSteps: null,
     batchSize: 64,
