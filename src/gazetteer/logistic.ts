@@ -14,7 +14,7 @@ export const logit = (chance: number): number => Math.log((chance + 0.01) / (1.0
 export function chanceOf(weights: readonly number[], features: readonly number[]): number {
   let total = 0;
   for (let place = 0; place < features.length; place++) total += weights[place]! * features[place]!;
-  return 1 / (1 + Math.exp(-total));
+  return sigmoid(total);
 }
 
 /** Gauss-Jordan on rows that end in their right-hand side. A positive definite matrix needs no pivoting. */
@@ -57,4 +57,8 @@ export function fitLogistic(examples: readonly Example[], start: readonly number
     if (longest < 0.01) break;
   }
   return weights;
+}
+
+export function sigmoid(x: number): number {
+  return 1 / (1 + Math.exp(-x));
 }

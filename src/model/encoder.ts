@@ -14,6 +14,10 @@ export interface EncoderInput {
   wanted: number[][];
 }
 
+export function wantedRowsOf({ lengths, wanted }: EncoderInput): number[] {
+  return offsetsOf(lengths).flatMap((start, index) => wanted[index]!.map((place) => start + place));
+}
+
 interface Stack {
   embedded: Tensor;
   /** A layer's outputs for the rows of `asking`, which attend to all of `input`. */
@@ -51,14 +55,13 @@ function stackOf({ rows, lengths }: EncoderInput, config: EncoderConfig, weights
 
 /** The last layer's row for each wanted place. */
 export function encode(input: EncoderInput, config: EncoderConfig, weights: Weights, dropout: Dropout): Tensor {
-  const [{ lengths, wanted }, { embedded, layer }] = [input, stackOf(input, config, weights, dropout)];
+  const [{ wanted }, { embedded, layer }] = [input, stackOf(input, config, weights, dropout)];
   let hidden = embedded;
   for (const index of range(config.layers - 1)) hidden = tf.tidy(() => layer(index, hidden));
 
   // Nothing attends to the last layer, so it is computed for the wanted places alone.
-  const wantedRows = offsetsOf(lengths).flatMap((start, index) => wanted[index]!.map((place) => start + place));
   const counts = wanted.map((places) => places.length);
-  return layer(config.layers - 1, hidden, takeRows(hidden, wantedRows), new Padding(counts, config.heads));
+  return layer(config.layers - 1, hidden, takeRows(hidden, wantedRowsOf(input)), new Padding(counts, config.heads));
 }
 
 /** Each layer's outputs, from the bottom, with a row for every place. */

@@ -2,7 +2,7 @@ import { mentionsOf, type Sentence } from '../corpus/sentence.js';
 import { isGenerated } from '../corpus/provenance.js';
 import { sameExtent, sameSpan } from '../corpus/tags.js';
 import { featuresOf, type How, type Match } from '../gazetteer/matcher.js';
-import { getOrCreate, mean } from '../platform/collections.js';
+import { getOrCreate, mean, range } from '../platform/collections.js';
 import type { Random } from '../platform/random.js';
 import type { WordFeatures } from './batch.js';
 
@@ -11,6 +11,9 @@ const MARKED: readonly How[] = ['inflection', 'sound'];
 
 /** The tags, and then B- and I- of each label again for each mark. */
 export const featureCount = (tags: number): number => tags + MARKED.length * (tags - 1);
+
+export const multiHot = (active: readonly number[], width: number): number[] =>
+  range(width).map((feature) => Number(active.includes(feature)));
 
 /** A tag is marked where no unmarked match gives it too. Matches with a label that the model lacks are left out. */
 export function wordFeatures(matches: readonly Match[], length: number, tags: readonly string[]): WordFeatures {

@@ -1,5 +1,6 @@
-import { distinctOf, offsetsOf, range } from '../platform/collections.js';
+import { distinctOf, offsetsOf } from '../platform/collections.js';
 import type { WordFeatures } from './batch.js';
+import { multiHot } from './features.js';
 import { linear, type Weights } from './layers.js';
 import { biLstm, takePairs } from './lstm.js';
 import { DIRECTIONS } from './shapes.js';
@@ -16,7 +17,7 @@ export function readFeatures(all: readonly WordFeatures[], wanted: readonly numb
   const lengths = sequences.distinct.map((sequence) => sequence.length);
   const starts = offsetsOf(lengths);
 
-  const hot = vectors.distinct.map((active) => range(features).map((feature) => Number(active.includes(feature))));
+  const hot = vectors.distinct.map((active) => multiHot(active, features));
   const dense = tf.relu(linear(tf.tensor2d(hot), weights, 'gazetteer.dense'));
   const projections = tf.concat(DIRECTIONS.map((direction) => linear(dense, weights, `gazetteer.${direction}`)));
   const { hidden, rowOf } = biLstm(

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { sigmoid } from '../gazetteer/logistic.js';
 import { chunks, mean } from '../platform/collections.js';
 import { readJson, writeJson, writeWhole } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
@@ -98,7 +99,7 @@ export async function trainNetwork(
         ...sizes,
         evaluations,
         curves: { adaptation: curveOf(losses.adaptation), integration: curveOf(losses.integration) },
-        ...(lambdas && { lambda: mean([...lambdas].map((own) => 1 / (1 + Math.exp(-own)))) }),
+        ...(lambdas && { lambda: mean([...lambdas].map(sigmoid)) }),
         chosenStep: bestOf(evaluations, course).step,
         seconds: Math.round(seconds),
       },

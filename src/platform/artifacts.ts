@@ -79,6 +79,14 @@ export function requireArtifact<Summary>(home: string, kind: ArtifactKind, id: s
   throw new Failure({ file: artifactPath(home, kind, id), cause: `the ${kind} is gone`, fix });
 }
 
+/** The recipe's artifact, if it has been made. */
+export async function findMade<Summary>(home: string, recipe: Recipe): Promise<Artifact<Summary> | undefined> {
+  const id = hashValue(recipe);
+  // Pruning spares what a running step has used. A home that cannot be written is not pruned either.
+  await touch(artifactPath(home, recipe.kind, id));
+  return findArtifact(home, recipe.kind, id);
+}
+
 /**
  * Returns the recipe's artifact, making it if there is none. `make` fills `folder`, which is published whole.
  * What it leaves in `scratch` survives an interruption, so that the next attempt can resume from it.
@@ -90,11 +98,7 @@ export async function produce<Summary>(
 ): Promise<Artifact<Summary>> {
   const id = hashValue(recipe);
   const path = artifactPath(home, recipe.kind, id);
-  const find = async (): Promise<Artifact<Summary> | undefined> => {
-    // Pruning spares what a running step has used. A home that cannot be written is not pruned either.
-    await touch(path);
-    return findArtifact(home, recipe.kind, id);
-  };
+  const find = (): Promise<Artifact<Summary> | undefined> => findMade(home, recipe);
 
   const create = async (): Promise<Artifact<Summary>> => {
     const scratch = join(home, 'work', `${recipe.kind}-${id}`);

@@ -1,4 +1,5 @@
 // Equations 6 to 8 and section 4.4 of the paper.
+import { sigmoid } from '../../gazetteer/logistic.js';
 import { range, sum } from '../../platform/collections.js';
 import type { Random } from '../../platform/random.js';
 import type { SearchSettings } from './settings.js';
@@ -14,8 +15,6 @@ export interface Trial {
 }
 
 const bestFirst = (a: Trial, b: Trial): number => b.score - a.score || (a.loss ?? 0) - (b.loss ?? 0);
-
-const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 
 /** Equation 7: what each candidate's coming or going did to the score, counting like masks the most. */
 export function rewardOf({ mask, score }: Trial, earlier: Iterable<Trial>, discount: number): number[] {

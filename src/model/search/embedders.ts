@@ -1,4 +1,4 @@
-import { range } from '../../platform/collections.js';
+import { multiHot } from '../features.js';
 import { featuresIn } from '../prediction.js';
 import { openCharacterModel } from './character-model.js';
 import type { Embedding } from './embedding.js';
@@ -9,7 +9,7 @@ import { WordVectors } from './word-vectors.js';
 
 /** The same multi-hot vector that GAIN's gazetteer network reads. */
 function openGazetteerFeatures(width: number): Embedder {
-  const hot = (active: readonly number[]): number[] => range(width).map((feature) => Number(active.includes(feature)));
+  const hot = (active: readonly number[]): number[] => multiHot(active, width);
   return { embed: (pieces, features) => joinRows(featuresIn(pieces, features).flat().map(hot), width), dispose() {} };
 }
 

@@ -3,7 +3,6 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withGazetteer } from '../../gazetteer/store.js';
 import { artifactPath, produce, type StepContext } from '../../platform/artifacts.js';
-import { sum } from '../../platform/collections.js';
 import { hashFile } from '../../platform/files.js';
 import { hostName } from '../../platform/home.js';
 import { ensureTensorflowRuntime } from '../../platform/native/tensorflow-runtime.js';
@@ -14,7 +13,7 @@ import { matchThinner, wordFeatures } from '../features.js';
 import { prepareEmbedding, type SearchTask } from './candidates.js';
 import { readSearchCorpus, type SearchCorpus } from './corpus.js';
 import { learns } from './embedding.js';
-import { FEATURES_FILE, writeFeatures } from './feature-file.js';
+import { FEATURES_FILE, wordsIn, writeFeatures } from './feature-file.js';
 import type { Candidate } from './settings.js';
 
 /** A candidate that is ready for the episodes, by the ids of its artifacts. */
@@ -57,7 +56,7 @@ export async function enterCandidate(
         : [];
     await ensureTensorflowRuntime(onProgress);
     const embedder = await (await import('./embedders.js')).openEmbedder({ name, id, ...summary }, path);
-    const [growing, total] = [join(scratch, `${hostName()}.f32`), sum(pieces.map(({ length }) => length))];
+    const [growing, total] = [join(scratch, `${hostName()}.f32`), wordsIn(pieces)];
     await writeFeatures(growing, { pieces, width }, (group, done) => {
       onProgress({ task: `computing ${name}`, done, total });
       return embedder.embed(group, features);

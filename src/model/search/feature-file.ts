@@ -9,7 +9,7 @@ import type { Piece } from './pieces.js';
 export const FEATURES_FILE = 'features.f32';
 const FLOAT_BYTES = 4;
 
-const wordsIn = (pieces: readonly Piece[]): number => sum(pieces.map(({ length }) => length));
+export const wordsIn = (pieces: readonly Piece[]): number => sum(pieces.map(({ length }) => length));
 
 export function firstRowsOf(pieces: readonly Piece[]): Map<Piece, number> {
   const ordered = groupByLength(pieces).flat();

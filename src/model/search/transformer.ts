@@ -1,7 +1,7 @@
-import { offsetsOf, range } from '../../platform/collections.js';
+import { range } from '../../platform/collections.js';
 import type { Batch } from '../batch.js';
 import { readEncoderConfig } from '../encoder-config.js';
-import { encodeByLayer } from '../encoder.js';
+import { encodeByLayer, wantedRowsOf } from '../encoder.js';
 import { indexesOf, takeRows } from '../layers.js';
 import { LoadedWeights } from '../loaded-weights.js';
 import { loadTokenizer } from '../sub-words.js';
@@ -13,9 +13,9 @@ import { type Embedder, joinRows } from './pieces.js';
 const WINDOW_LENGTH = 256;
 
 /** From a row for each sub-word to one for each word. */
-function meanOverSubWords(hidden: Tensor, { passages, lengths, wanted }: Batch): Tensor {
-  const sizes = passages.flatMap(({ words }) => words.map((ids) => ids.length));
-  const firsts = offsetsOf(lengths).flatMap((start, index) => wanted[index]!.map((place) => start + place));
+function meanOverSubWords(hidden: Tensor, batch: Batch): Tensor {
+  const sizes = batch.passages.flatMap(({ words }) => words.map((ids) => ids.length));
+  const firsts = wantedRowsOf(batch);
   const rows = sizes.flatMap((size, word) => range(size).map((place) => firsts[word]! + place));
   const owners = indexesOf(sizes.flatMap((size, word) => range(size).map(() => word)));
   const sums = tf.unsortedSegmentSum(takeRows(hidden, rows), owners as never, sizes.length);

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import {
   type Artifact,
   artifactPath,
-  findArtifact,
+  findMade,
   produce,
   type Recipe,
   type StepContext,
 } from '../../platform/artifacts.js';
-import { hashValue, share, touch } from '../../platform/files.js';
+import { hashValue, share } from '../../platform/files.js';
 import { FEATURE_VERSION } from '../batch.js';
 import { type EnsembleCard, writeCard } from '../card.js';
 import { withWeights } from '../encoder-weights.js';
@@ -60,10 +60,8 @@ const recipeOf = ({ fingerprint, settings, fineTuned }: SearchKey): Recipe => ({
   inputs: { fingerprint, settings, fineTuned },
 });
 
-export async function findWinners({ home }: StepContext, key: SearchKey): Promise<Winners | undefined> {
-  const id = hashValue(recipeOf(key));
-  await touch(artifactPath(home, 'model', id));
-  return findArtifact(home, 'model', id);
+export function findWinners({ home }: StepContext, key: SearchKey): Promise<Winners | undefined> {
+  return findMade(home, recipeOf(key));
 }
 
 /** An episode's model, with nothing of the candidates that its mask leaves out. Gives its id. */
