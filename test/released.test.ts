@@ -1,7 +1,6 @@
 // The fixtures are what a build of the sample stored when models had format 1.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { bundleWorkflowCode, DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { openTagger } from '../src/index.js';
@@ -10,6 +9,7 @@ import { writeEnsemble } from '../src/model/ensemble.js';
 import { packageFile } from '../src/platform/home.js';
 import { trainingSection } from '../src/report/training-section.js';
 import { folderWith, namesIn, newContext } from './support/files.js';
+import { readPacked, RELEASES, storedBy } from './support/released.js';
 import { encoder, listAll, TRAIN } from './support/training.js';
 
 const stored = (name) => packageFile(`test/fixtures/format-1/${name}`);
@@ -42,9 +42,10 @@ test('a build that was under way trains with the settings that it planned, and r
 test('recorded histories of every workflow replay', async () => {
   const folder = packageFile('test/fixtures/histories');
   const files = [stored('histories.json.gz'), ...namesIn(folder).map((name) => join(folder, name))];
-  const histories = files.flatMap((file) => Object.values(JSON.parse(gunzipSync(readFileSync(file)))));
+  const released = RELEASES.map((release) => Object.values(readPacked(storedBy(release, 'histories.json.gz'))));
+  const histories = [...released.flat(), ...files.flatMap((file) => Object.values(readPacked(file)))];
   const startOf = ({ events }) => events[0].workflowExecutionStartedEventAttributes;
-  const types = new Set(histories.map((history) => startOf(history).workflowType.name));
+  const types = new Set(released.at(-1).map((history) => startOf(history).workflowType.name));
   expect(types).toEqual(new Set(Object.keys(await import('../workflows/index.js'))));
 
   const [workflowsPath, logger] = [packageFile('dist/workflows/index.js'), new DefaultLogger('ERROR')];

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readTaggedCorpus } from '../src/corpus/files.js';
+import { readCard } from '../src/model/card.js';
+import { trainNetwork } from '../src/model/training.js';
+import { publishedReports } from '../src/platform/published-reports.js';
+import { result, results } from './support/command.js';
+import { folderWith, namesIn } from './support/files.js';
+import { FIRST_HOME, homeOf, readPacked, RELEASES, storedBy } from './support/released.js';
+
+/** Scores may differ in their last digits from one processor to the next. */
+const nearly = (output) =>
+  JSON.parse(JSON.stringify(output), (key, value) => (key === 'score' ? expect.closeTo(value, 4) : value));
+
+describe.each(RELEASES)('the home folder that %s wrote', (release) => {
+  const home = homeOf(release);
+  const answers = readPacked(storedBy(release, 'answers.json.gz'));
+
+  test.each(answers.map((answer) => [answer.args.join(' '), answer]))('answers %s as it did', async (_, answer) => {
+    const args = answer.args.map((arg) => arg.replace(FIRST_HOME, home));
+    const output = await results(home, args, { input: answer.lines.join('\n') });
+    // A word may be cut finer now, so a match is told by its letters.
+    const spelled = ({ tokens, matches }) =>
+      matches.map(({ start, end, ...match }) => ({ ...match, text: tokens.slice(start, end).join('') }));
+    if (args[0] === 'match') expect(output.map(spelled)).toMatchObject(answer.output.map(spelled));
+    else expect(output).toMatchObject(nearly(answer.output));
+  });
+
+  test('keeps its report', () => {
+    const report = join(home, 'artifacts/report', publishedReports(home).en);
+    expect(JSON.parse(readFileSync(join(report, 'report.json'), 'utf8')).languages[0].lang).toBe('en');
+  });
+
+  test('has a checkpoint from which training goes on', async () => {
+    const { settings, seed } = readCard(join(home, 'models/single'));
+    const training = trainNetwork({
+      sentences: await readTaggedCorpus(join(home, 'corpora/en_train.conll')),
+      match: () => [],
+      encoderFolder: join(home, 'encoder'),
+      settings: { ...settings, epochs: 2000 },
+      seed,
+      folder: folderWith(),
+      scratch: join(home, 'work', namesIn(home, 'work')[0]),
+      onProgress(progress) {
+        if (progress.done) throw progress;
+      },
+    });
+    await expect(training).rejects.toMatchObject({ task: expect.stringMatching(/^training/), done: 9 });
+  });
+
+  test('builds again from its index, with its edits, and rolls back to what it served', async () => {
+    const own = homeOf(release);
+    const names = async () => {
+      const [{ tokens, matches }] = await results(own, ['match', '--lang', 'en'], {
+        input: 'Ada Quill met Ottilie Varnhagen in Berlin',
+      });
+      return matches.map(({ start, end }) => tokens.slice(start, end).join(' '));
+    };
+    const before = (await result(own, ['gazetteer', 'versions', '--lang', 'en'])).versions.at(-1).version;
+    await result(own, ['gazetteer', 'build', '--lang', 'en']);
+    expect(await names()).toEqual(['Ada Quill', 'Ottilie Varnhagen']);
+    const { version } = await result(own, ['gazetteer', 'publish', '--lang', 'en', before]);
+    expect([version, await names()]).toEqual([before, ['Ada Quill', 'Ottilie Varnhagen']]);
+  });
+});
