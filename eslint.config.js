@@ -18,7 +18,7 @@ const LAYERS = [
 ];
 const TEMPORAL_LAYERS = ['cli', 'service', 'activities'];
 const WITHOUT_TENSORFLOW = [
-  'build|card|ensemble|folder|hub|open|outside-model|scoring|settings|trials',
+  'build|card|ensemble|folder|hub|open|outside-model|raw-text|scoring|settings|trials',
   'search/(checks|episode|feature-cache|more-vectors|settings|winners)',
 ];
 

@@ -1,28 +1,50 @@
-import { readTaggedCorpus } from '../src/corpus/files.js';
-import { joinCorpora, prepareSplits } from '../src/corpus/splits.js';
+import { checkedCorpus } from '../src/corpus/checked.js';
+import { whereItFits } from '../src/corpus/layout.js';
+import { type CorpusPart, joinCorpora, prepareSplits } from '../src/corpus/splits.js';
 import type { StepContext } from '../src/platform/artifacts.js';
 import type { BuildPlan } from '../workflows/contract.js';
 
 export interface Corpus {
   train?: string;
   dev?: string;
+  /** By its path in the plan, the path by which steps read each corpus. */
+  paths?: Record<string, string>;
   labels: string[];
   warnings: string[];
 }
 
+export type CorpusPlan = Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed' | 'layout'> &
+  Partial<Pick<BuildPlan, 'gazetteers'>>;
+
+/** Checks every corpus of a plan, and splits train if there is no dev set. `onLayout` is told how each is read. */
 export async function prepareCorpus(
-  context: StepContext,
-  { train, dev, parts, test, seed }: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed'>,
+  context: StepContext & { onLayout?(line: string): void },
+  plan: CorpusPlan,
 ): Promise<Corpus> {
   context.onProgress({ task: 'checking the corpus' });
-  for (const file of test) await readTaggedCorpus(file);
-  const joined = parts && (await joinCorpora(context, parts));
-  if (joined) return prepareSplits(context, joined.train, dev ?? joined.dev, seed);
-  if (train !== undefined) return prepareSplits(context, train, dev, seed);
-  if (dev !== undefined) await readTaggedCorpus(dev);
-  return {
-    dev,
-    labels: [],
-    warnings: ['there is no training corpus, so the labels and their classes are the priors alone'],
-  };
+  const { train, dev, parts = [], test, gazetteers = [], seed, layout } = plan;
+  const paths: Record<string, string> = {};
+  const warnings: string[] = [];
+  const others = [...parts.flatMap((part) => [part.train, part.dev]), ...gazetteers.map((own) => own.train)];
+  for (const path of new Set([train, dev, ...test, ...others])) {
+    if (path === undefined) continue;
+    paths[path] = await checkedCorpus(context, path, {
+      ...(path === (train ?? dev) ? layout : whereItFits(layout)),
+      onLayout: (line) => context.onLayout?.(line),
+      onWarning: (line) => warnings.push(line),
+    });
+  }
+  const checked = <Part extends Partial<CorpusPart>>(part: Part): Part => ({
+    ...part,
+    train: part.train && paths[part.train],
+    dev: part.dev && paths[part.dev],
+  });
+  const own = checked({ train, dev });
+  const joined = parts.length > 0 ? await joinCorpora(context, parts.map(checked)) : own;
+  if (joined.train === undefined) {
+    warnings.push('there is no training corpus, so the labels and their classes are the priors alone');
+    return { dev: own.dev, paths, labels: [], warnings };
+  }
+  const splits = await prepareSplits(context, joined.train, own.dev ?? joined.dev, seed);
+  return { ...splits, paths, warnings: [...warnings, ...splits.warnings] };
 }

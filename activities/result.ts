@@ -88,7 +88,11 @@ export async function publishResult(
     lookUp: scores?.summary[0]!.lookUp ?? null,
     withoutGazetteer: scores?.summary[0]!.withoutGazetteer ?? null,
     tests: files
-      .map((file, place) => ({ file, coverage: coverage.summary[place]!, ...scores?.summary[place] }))
+      .map((file, place) => ({
+        file: whole.tests?.[place - 1] ?? file,
+        coverage: coverage.summary[place]!,
+        ...scores?.summary[place],
+      }))
       .slice(1),
     report: join(report.path, report.summary.file),
     steps: made.flatMap(([name, step]) => (step ? [{ name, seconds: step.seconds, reused: step.reused }] : [])),

@@ -5,6 +5,8 @@ import type { StudyPlan } from '../workflows/upkeep-contract.js';
 import { prepareCorpus } from './corpus.js';
 
 export async function studyLanguage(context: StepContext, study: StudyPlan): Promise<ReportOrder['studies'][number]> {
-  const corpus = 'corpus' in study ? study.corpus : (await prepareCorpus(context, study.plan)).dev!;
-  return { lang: study.lang, corpus, path: (await studyCoverage(context, study.lang, corpus)).path };
+  const plan = 'plan' in study ? study.plan : { dev: study.corpus, layout: study.layout, test: [], seed: 0 };
+  const dev = (await prepareCorpus(context, plan)).dev!;
+  const { path } = await studyCoverage(context, study.lang, dev);
+  return { lang: study.lang, corpus: 'corpus' in study ? study.corpus : dev, path };
 }

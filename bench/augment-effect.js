@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { parseArgs } from 'node:util';
 import { readPack } from '../dist/src/augment/template-files.js';
-import { formatConll } from '../dist/src/corpus/conll.js';
+import { formatConll } from '../dist/src/corpus/writers.js';
 import { readTaggedCorpus } from '../dist/src/corpus/files.js';
 import { mean, range } from '../dist/src/platform/collections.js';
 import { seededRandom, shuffled } from '../dist/src/platform/random.js';

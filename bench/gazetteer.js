@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import process from 'node:process';
-import { formatConll } from '../dist/src/corpus/conll.js';
+import { formatConll } from '../dist/src/corpus/writers.js';
 import { readTrainingCorpus } from '../dist/src/corpus/files.js';
 import { chunks } from '../dist/src/platform/collections.js';
 import { count } from '../dist/src/text/figures.js';

@@ -1,14 +1,41 @@
+import { type RawDocument, readRawDocuments } from './corpus/raw-documents.js';
 import { readEdits } from './gazetteer/edits-file.js';
-import type { How } from './gazetteer/matcher.js';
+import { type How, withTexts } from './gazetteer/matcher.js';
 import { type Gazetteer as Store, loadGazetteer, requireGazetteer } from './gazetteer/store.js';
 import { currentModel, openModel } from './model/open.js';
-import { SENTENCES_AT_ONCE } from './model/scoring.js';
 import { InputError } from './platform/errors.js';
 import { findHome } from './platform/home.js';
-import { chunks } from './platform/collections.js';
 import { ignoreProgress } from './platform/progress.js';
+import { OFFSET_UNITS, type OffsetUnit, toUnit } from './text/offsets.js';
 
-export { type How, InputError };
+export { type How, InputError, type OffsetUnit };
+
+/** A text with any other fields, such as an id. They come back with what is found in it. */
+export interface Document {
+  text: string;
+}
+
+export interface OffsetOptions {
+  /** What `start` and `end` count. The default is 'utf16', which gives string indexes. */
+  offsets?: OffsetUnit;
+}
+
+function unitOf(options: OffsetOptions | undefined): OffsetUnit | undefined {
+  const unit = options?.offsets;
+  if (unit === undefined || OFFSET_UNITS.includes(unit)) return unit;
+  throw new TypeError(`offsets is ${OFFSET_UNITS.join(' or ')}, and was given as ${String(unit)}`);
+}
+
+function textOf(input: unknown, method: string): string {
+  const text = typeof input === 'object' ? (input as Partial<Document> | null)?.text : input;
+  if (typeof text === 'string') return text;
+  throw new TypeError(`${method} takes a string, or a document with a text, and was given ${typeof input}`);
+}
+
+/** Streams files and folders as `--documents` does: each file is a document, and JSON has one a record. */
+export async function* readDocuments(...paths: string[]): AsyncGenerator<RawDocument> {
+  for await (const documents of readRawDocuments(paths)) yield* documents;
+}
 
 /** A name in a text, which is `text.slice(start, end)`. */
 export interface Match {
@@ -26,7 +53,8 @@ export interface Gazetteer {
   /** The number of distinct pairs of a name and a label. */
   readonly entries: number;
   /** Every match, overlapping ones too, by start and then by end. */
-  match(text: string): Match[];
+  match(text: string, options?: OffsetOptions): Match[];
+  match<D extends Document>(document: D, options?: OffsetOptions): D & { matches: (Match & { text: string })[] };
   close(): void;
 }
 
@@ -48,14 +76,17 @@ function openStore(source: GazetteerSource): Store {
 /** Loads a gazetteer into memory. Throws an `InputError` if there is none, or if it is damaged. */
 export function openGazetteer(source: GazetteerSource): Gazetteer {
   const store = openStore(source);
+  function match(input: string | Document, options?: OffsetOptions): unknown {
+    const text = textOf(input, 'match');
+    const matches = store.matchText(text);
+    if (typeof input === 'string') return toUnit(text, matches, unitOf(options));
+    return { ...input, matches: toUnit(text, withTexts(text, matches), unitOf(options)) };
+  }
   return {
     lang: store.lang,
     labels: store.labels,
     entries: store.entries,
-    match(text) {
-      if (typeof text !== 'string') throw new TypeError(`match takes a string, and was given ${typeof text}`);
-      return store.matchText(text);
-    },
+    match: match as Gazetteer['match'],
     close: () => store.close(),
   };
 }
@@ -75,9 +106,11 @@ export interface Entity {
 export interface Tagger {
   readonly lang: string;
   readonly labels: readonly string[];
-  /** A sentence's entities. Many sentences at once are faster than one at a time. */
-  tag(text: string): Promise<Entity[]>;
-  tag(texts: readonly string[]): Promise<Entity[][]>;
+  /** The entities of a text of any length. Many texts at once are faster than one at a time. */
+  tag(text: string, options?: OffsetOptions): Promise<Entity[]>;
+  tag(texts: readonly string[], options?: OffsetOptions): Promise<Entity[][]>;
+  tag<D extends Document>(document: D, options?: OffsetOptions): Promise<D & { entities: Entity[] }>;
+  tag<D extends Document>(documents: readonly D[], options?: OffsetOptions): Promise<(D & { entities: Entity[] })[]>;
   close(): void;
 }
 
@@ -101,19 +134,18 @@ export async function openTagger(source: TaggerSource): Promise<Tagger> {
   );
   let [running, isClosed] = [0, false];
 
-  async function tag(input: string | readonly string[]): Promise<Entity[] | Entity[][]> {
-    const texts: readonly unknown[] = Array.isArray(input) ? input : [input];
-    if (!texts.every((text) => typeof text === 'string'))
-      throw new TypeError('tag takes a string, or a list of strings');
+  async function tag(input: unknown, options?: OffsetOptions): Promise<unknown> {
+    const inputs = (Array.isArray(input) ? input : [input]) as (string | Document)[];
+    const texts = inputs.map((own) => textOf(own, 'tag'));
+    const unit = unitOf(options);
     if (isClosed) throw new Error('the tagger is closed');
-    const entities: Entity[][] = [];
     running++;
-    try {
-      for (const part of chunks(texts, SENTENCES_AT_ONCE)) entities.push(...(await tagger.tagTexts(part)));
-    } finally {
-      if (--running === 0 && isClosed) close();
-    }
-    return typeof input === 'string' ? entities[0]! : entities;
+    const found = await tagger.tagTexts(texts).finally(() => --running === 0 && isClosed && close());
+    const results = inputs.map((own, index) => {
+      const entities = toUnit(texts[index]!, found[index]!, unit);
+      return typeof own === 'string' ? entities : { ...own, entities };
+    });
+    return Array.isArray(input) ? results : results[0];
   }
   return {
     lang: tagger.card.lang,

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { languageGuesser } from '../src/augment/language.js';
 import { readPack, readTemplates } from '../src/augment/template-files.js';
 import { parsePattern } from '../src/augment/template.js';
-import { formatConll } from '../src/corpus/conll.js';
+import { formatConll } from '../src/corpus/writers.js';
 import { readCorpus } from '../src/corpus/files.js';
 import { holdOut } from '../src/corpus/held-out.js';
 import { sourcesOf } from '../src/corpus/provenance.js';

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FORMATTERS, readCorpus, readTrainingCorpus, streamCorpus } from '../src/corpus/files.js';
+import { readCorpus, readTrainingCorpus, streamCorpus } from '../src/corpus/files.js';
 import { holdOut } from '../src/corpus/held-out.js';
 import { prepareSplits } from '../src/corpus/splits.js';
 import { compareSplits, corpusStats } from '../src/corpus/stats.js';
 import { SCHEMES, spansOf, tagsOf } from '../src/corpus/tags.js';
+import { SENTENCE_FORMATTERS } from '../src/corpus/writers.js';
 import { fileWith, newContext, realData, SAMPLE, testOnRealData } from './support/files.js';
 import { anySpans, sentence } from './support/sentences.js';
 
@@ -79,7 +80,7 @@ test('spans survive every tag scheme', () =>
     }),
   ));
 
-test.each(Object.keys(FORMATTERS))('what is written as %s reads back the same', (format) => {
+test.each(Object.keys(SENTENCE_FORMATTERS))('what is written as %s reads back the same', (format) => {
   const token = fc.constantFrom('#', '#id', '#a=b', 'id', 'O', 'B-PER', '_', '"', '{', 'ঢাকা', '\u00a0');
   const anySentence = anySpans.chain(({ spans, length }) =>
     fc.record({
@@ -90,16 +91,16 @@ test.each(Object.keys(FORMATTERS))('what is written as %s reads back the same', 
   );
   return fc.assert(
     fc.asyncProperty(fc.array(anySentence, { minLength: 1, maxLength: 4 }), async (sentences) => {
-      expect(await read(sentences.map((own) => FORMATTERS[format](own)).join(''))).toMatchObject(sentences);
+      expect(await read(sentences.map((own) => SENTENCE_FORMATTERS[format](own)).join(''))).toMatchObject(sentences);
     }),
     { numRuns: 300 },
   );
 });
 
-test.each(Object.keys(FORMATTERS))('%s that is streamed comes in parts, and reads as it does whole', async (format) => {
+test.each(Object.keys(SENTENCE_FORMATTERS))('%s that is streamed comes in parts, and reads as it does whole', async (format) => {
   const sentences = await readCorpus(SAMPLE.train);
-  const [file, parts] = [fileWith(sentences.map(FORMATTERS[format]).join('').repeat(60)), []];
-  for await (const part of streamCorpus(file, 100)) parts.push(part);
+  const [file, parts] = [fileWith(sentences.map(SENTENCE_FORMATTERS[format]).join('').repeat(200)), []];
+  for await (const part of streamCorpus(file)) parts.push(part);
   expect(parts.length).toBeGreaterThan(2);
   expect(parts.flat()).toEqual(await readCorpus(file));
 });
@@ -107,6 +108,7 @@ test.each(Object.keys(FORMATTERS))('%s that is streamed comes in parts, and read
 test('statistics warn of rare labels, overlap and labels that train lacks', () => {
   const train = [...Array(20).fill(sentence('in [paris](LOC)')), sentence('[ada](PER) wrote')];
   expect(corpusStats(train)).toEqual({
+    documents: 21,
     sentences: 21,
     tokens: 42,
     mentions: 21,

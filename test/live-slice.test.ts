@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { formatConll } from '../src/corpus/conll.js';
+import { formatConll } from '../src/corpus/writers.js';
 import { readTrainingCorpus } from '../src/corpus/files.js';
 import { buildCoverage } from '../src/gazetteer/coverage.js';
 import { fileWith, newContext, realData, testOnRealData } from './support/files.js';

@@ -31,8 +31,8 @@ test.each([
 });
 
 test('only a large file is shared among the cores', () => {
-  expect(processesFor(lines(1000), model)).toBe(1);
-  expect(processesFor(lines(4000), model)).toBe(Math.min(2, availableParallelism()));
+  expect(processesFor([lines(1000)], model)).toBe(1);
+  expect(processesFor([lines(4000)], model)).toBe(Math.min(2, availableParallelism()));
 });
 
 test('a damaged model and a bad line are named as they are by one process', async () => {
@@ -44,7 +44,7 @@ test('a damaged model and a bad line are named as they are by one process', asyn
 });
 
 test('a process that dies ends the tagging with the cause', async () => {
-  const pool = await TaggingPool.open({ home: folderWith(), folder: model, gazetteer, json: false }, 1);
+  const pool = await TaggingPool.open({ home: folderWith(), folder: model, gazetteer, output: { json: false } }, 1);
   pool.children[0].kill('SIGKILL');
   await expect(pool.tag([{ texts: ['in Hanoi'] }]).toArray()).rejects.toThrow(/a process that tags ended with/);
 });

@@ -1,5 +1,6 @@
 import type { AugmentSettings } from '../src/augment/settings.js';
 import type { DataSummary } from '../src/augment/summary.js';
+import type { Layout, LayoutChoice } from '../src/corpus/layout.js';
 import type { DataSource } from '../src/corpus/provenance.js';
 import type { CorpusPart } from '../src/corpus/splits.js';
 import type { Scores } from '../src/evaluate/score.js';
@@ -24,7 +25,7 @@ export const CHILDREN = [BUILD_GAZETTEER, BUILD_DATA, TRAIN_MEMBER, FOLLOW_CHANG
 export const STOPS = ['gazetteer', 'augment'] as const;
 
 /** The input of `build-lang`. What it leaves out comes from the worker's home folder, and paths are relative to that. */
-export interface BuildRequest extends Partial<Method> {
+export interface BuildRequest extends Partial<Method>, Layout {
   lang: string;
   train?: string;
   dev?: string;
@@ -62,6 +63,7 @@ export interface EnsemblePlan {
 /** A request with every gap filled. It is made once, so a running build is safe from edits to the settings. */
 export interface BuildPlan extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'dump' | 'until'> {
   test: string[];
+  layout?: LayoutChoice;
   /** For `multi` with no corpus of its own: those of its languages, to be joined. */
   parts?: CorpusPart[];
   /** Those that the entity index should keep. */

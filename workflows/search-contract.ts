@@ -1,3 +1,4 @@
+import type { Layout } from '../src/corpus/layout.js';
 import type { Scores } from '../src/evaluate/score.js';
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
 import type { Scoring } from '../src/model/scoring.js';
@@ -7,7 +8,7 @@ import type { Artifact } from '../src/platform/artifacts.js';
 import type { BuildPlan, BuildRequest } from './contract.js';
 
 /** The input of `embedding-search`. Its candidates, and all that it leaves out, come from the worker's home folder. */
-export interface SearchRequest extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'preset' | 'seed'> {
+export interface SearchRequest extends Pick<BuildRequest, 'lang' | 'train' | 'dev' | 'preset' | 'seed'>, Layout {
   episodes?: number;
   /** Where to copy the ensemble. */
   out?: string;
@@ -19,7 +20,7 @@ export interface SearchOrder {
   warnings: string[];
 }
 
-export interface SearchPlan extends Pick<BuildPlan, 'lang' | 'train' | 'dev' | 'parts' | 'test' | 'seed'> {
+export interface SearchPlan extends Pick<BuildPlan, 'lang' | 'train' | 'dev' | 'parts' | 'test' | 'seed' | 'layout'> {
   search: SearchOrder;
   /** The language's current one, if it has any. */
   gazetteer: Artifact<GazetteerSummary> | undefined;

@@ -21,11 +21,12 @@ export async function fillIndex({ dump, languages }: BuildPlan): Promise<Import 
 }
 
 /** A language's gazetteer, or those of a track's languages and their union, and its coverage. */
-export async function makeGazetteer(plan: BuildPlan, { train, dev, warnings }: Corpus): Promise<Made> {
+export async function makeGazetteer(plan: BuildPlan, { train, dev, paths, warnings }: Corpus): Promise<Made> {
+  const checked = (path: string): string => paths?.[path] ?? path;
   const built = await Promise.all(
     plan.gazetteers.map((own) =>
       executeChild<typeof buildGazetteer>(BUILD_GAZETTEER, {
-        args: [{ ...own, train: own.train ?? train }],
+        args: [{ ...own, train: own.train ? checked(own.train) : train }],
         workflowId: childId(own.lang),
       }),
     ),
@@ -34,9 +35,9 @@ export async function makeGazetteer(plan: BuildPlan, { train, dev, warnings }: C
   const gazetteer = isMember
     ? await cpu.uniteGazetteers({ lang: plan.lang, train, members, isCandidate })
     : members[0]!;
-  const files = dev === undefined ? [] : [dev, ...plan.test];
+  const files = dev === undefined ? [] : [dev, ...plan.test.map(checked)];
   const coverage = await cpu.measureCoverage({ gazetteer, files });
-  return { built, findings: { files, warnings, gazetteer, coverage } };
+  return { built, findings: { files, tests: plan.test, warnings, gazetteer, coverage } };
 }
 
 /** More data, a model, the embedding search and the scores, as far as the plan goes. */

@@ -1,3 +1,4 @@
+import type { Layout, LayoutChoice } from '../src/corpus/layout.js';
 import type { Diff } from '../src/gazetteer/diff.js';
 import type { Pruned } from '../src/refresh/prune.js';
 import type { Ruling } from '../src/refresh/ruling.js';
@@ -7,7 +8,7 @@ import type { LiveSettings } from '../src/wikidata/settings.js';
 import type { BuildPlan } from './contract.js';
 
 /** The input of `refresh-gazetteer`. What it leaves out is as the language's latest build had it. */
-export interface RefreshRequest {
+export interface RefreshRequest extends Layout {
   lang: string;
   dump?: string;
   train?: string;
@@ -47,7 +48,7 @@ export interface RefreshResult extends Ruling {
 }
 
 /** The input of `coverage-report`. With no language, it takes all that the home folder has. */
-export interface ReportRequest {
+export interface ReportRequest extends Layout {
   lang?: string | string[];
   /** In place of each language's dev set. */
   corpus?: string;
@@ -57,7 +58,8 @@ export interface ReportRequest {
 
 /** One language of a report: a corpus to measure on, or a build's plan, whose dev set is taken. */
 export type StudyPlan = { lang: string } & (
-  { corpus: string } | { plan: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed'> }
+  | { corpus: string; layout?: LayoutChoice | undefined }
+  | { plan: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed'> }
 );
 
 export interface ReportPlan {

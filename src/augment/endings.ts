@@ -25,7 +25,7 @@ export function endingStyleOf(lang: string, sentences: readonly Sentence[]): End
   );
   const [keys, inflection] = [new Set(all.map(({ key }) => key)), inflectionOf(lang)];
   const counts = { attached: 0, apart: 0, bare: 0 };
-  for (const { tokens, start, end } of inflection ? all : []) {
+  for (const { tokens, start, end } of inflection && !inflection.prefixes ? all : []) {
     const [next = '', stem] = [tokens[end], keyOfTokens(tokens.slice(start, end - 1))];
     if (inflection!.basesOf(tokens[end - 1]!).some((base) => keys.has(stem + base))) counts.attached++;
     else if (isEnding(lang, next) && APOSTROPHE.test(next)) counts.apart++;

@@ -18,7 +18,7 @@ export interface Template {
   line: number;
 }
 
-const SLOT = /\{([^{}\s]+?)(?::([a-z]+))?\}/gu;
+const SLOT = /\{([^{}\s](?:[^{}\n]*?[^{}\s])??)(?::([a-z]+))?\}/gu;
 
 export function parsePattern(text: string): Pattern {
   return {

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { readTaggedCorpus, readTrainingCorpus, writeCorpus } from '../corpus/files.js';
+import { hashCorpus, readTaggedCorpus, readTrainingCorpus, writeCorpus } from '../corpus/files.js';
 import type { TaggedSentence } from '../corpus/sentence.js';
 import { languagesOf } from '../gazetteer/store.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
-import { hashFile } from '../platform/files.js';
 import { sentenceOf } from './draft.js';
 import { type DataKind, type DataRequest, Generation } from './generation.js';
 import { withLocales } from './locale.js';
@@ -22,7 +21,7 @@ export async function generateData(
 ): Promise<{ sentences: TaggedSentence[]; summary: DataSummary }> {
   onProgress({ task: 'generating sentences' });
   const corpus = request.train === undefined ? [] : await readTrainingCorpus(request.train);
-  const reserved = (await Promise.all(request.reserved.map(readTaggedCorpus))).flat();
+  const reserved = (await Promise.all(request.reserved.map((file) => readTaggedCorpus(file)))).flat();
   return withLocales(home, request.gazetteer, corpus, async (locales) => {
     const generation = new Generation(request, corpus, reserved, locales);
     const before = kind === 'query' ? [] : corpus;
@@ -53,7 +52,7 @@ export async function buildTrainingSet(
   const { train, reserved, gazetteer, templates, extracts, settings, seed } = request;
   const { logs, translator, maxQueries, templates: files, ...amounts } = settings;
   const inputs = {
-    corpora: await Promise.all([train, ...reserved].map(hashFile)),
+    corpora: await Promise.all([train, ...reserved].map(hashCorpus)),
     gazetteer: gazetteer.id,
     sets: templates.map(({ id }) => id),
     templates: await Promise.all(languagesOf(gazetteer.summary).map((lang) => templatesIn(lang, [], settings))),

@@ -7,7 +7,9 @@ import { type AugmentSettings, type LogSettings, MOST_GENERATED } from '../augme
 import { stepRows } from '../augment/summary.js';
 import { type TemplateSet, translateSets } from '../augment/template-sets.js';
 import { generateData } from '../augment/training-set.js';
+import { checkedCorpus } from '../corpus/checked.js';
 import { readTaggedCorpus, writeCorpus } from '../corpus/files.js';
+import { whereItFits } from '../corpus/layout.js';
 import { labelsOf } from '../corpus/sentence.js';
 import { applyEdits } from '../gazetteer/apply-edits.js';
 import { languagesOf, requireGazetteer } from '../gazetteer/store.js';
@@ -16,12 +18,13 @@ import { InputError } from '../platform/errors.js';
 import { checkNotSameFile } from '../platform/files.js';
 import { readCurrent } from '../platform/current.js';
 import { augmentSettingsFor, logFrom, otherLanguages } from '../service/augment-plan.js';
-import { findDev, findTrainingCorpus, requireTrainingCorpus } from '../service/home-files.js';
+import { findDev, findTrainingCorpus, lastingCorpus, requireTrainingCorpus } from '../service/home-files.js';
 import { readSettings } from '../service/settings.js';
 import { count } from '../text/figures.js';
 import { checkLanguage } from '../text/languages.js';
 import { extractLanguage } from '../wikidata/extract.js';
 import { TRAIN_HELP } from './build-options.js';
+import { readOptionsOf, withLayoutOptions } from './corpus-options.js';
 import { invocationOf, languageOption, useDevice, wholeNumber } from './invocation.js';
 import { formatTable, warn } from './terminal.js';
 
@@ -103,9 +106,10 @@ async function augment(kind: DataKind, options: Options, command: Command): Prom
 
   if (kind === 'query' && settings.logs.length > 0) useDevice(invocation);
   const gazetteer = await applyEdits(invocation, requireGazetteer(home, lang));
+  const reading = readOptionsOf(command);
   const request: DataRequest = {
-    train,
-    reserved: dev ? [dev] : [],
+    train: train && (await checkedCorpus(invocation, lastingCorpus('.', train), reading)),
+    reserved: dev ? [await checkedCorpus(invocation, dev, whereItFits(reading))] : [],
     gazetteer,
     templates: [],
     extracts: {},
@@ -139,8 +143,7 @@ async function augment(kind: DataKind, options: Options, command: Command): Prom
 export function addAugmentCommands(program: Command): void {
   const parent = program.command('augment').description('write more training data');
   const add = (kind: DataKind, description: string): Command =>
-    parent
-      .command(kind)
+    withLayoutOptions(parent.command(kind))
       .description(description)
       .addOption(languageOption())
       .option('--train <file>', TRAIN_HELP)

@@ -5,6 +5,7 @@ import { planBuild } from '../service/plan.js';
 import { count, duration, percent } from '../text/figures.js';
 import { isTrack } from '../text/languages.js';
 import { buildRequestOf, withBuildOptions } from './build-options.js';
+import { checkCorpora } from './corpus-options.js';
 import { invocationOf, languagesOption } from './invocation.js';
 import { exitCodeOf } from './program.js';
 import { formatTable, log, warn } from './terminal.js';
@@ -74,7 +75,13 @@ async function buildSeveral(command: Command, requests: readonly BuildRequest[])
 async function build(command: Command): Promise<void> {
   const requests = requestsOf(command);
   // The workflow plans too. Doing it here first refuses most bad input before a server is started.
-  const { until, augment } = requests.map((request) => planBuild(invocationOf(command).home, request))[0]!;
+  const plans = requests.map((request) => planBuild(invocationOf(command).home, request));
+  for (const plan of plans) {
+    if (plans.length === 1) await checkCorpora(command, plan);
+    // Its own workflow reports a language's bad corpus, and stops no other.
+    else await checkCorpora(command, plan, `${plan.lang}: `).catch(() => undefined);
+  }
+  const { until, augment } = plans[0]!;
   // Before training, only the taggers of a query log use TensorFlow.
   if (!until || (until === 'augment' && augment.logs.length > 0)) useWorkflowDevice(command);
   if (requests.length > 1) await buildSeveral(command, requests);

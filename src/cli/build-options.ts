@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import { type BuildRequest, STOPS } from '../../workflows/contract.js';
 import { FUSIONS, HEADS, type Method, PRESET_NAMES, PRESETS, STRATEGIES } from '../model/settings.js';
 import { folderOrName } from '../service/home-files.js';
+import { layoutFlags, withLayoutOptions } from './corpus-options.js';
 import { languageOption, wholeNumber } from './invocation.js';
 
 export const TRAIN_HELP = 'the training corpus (default: corpora/<lang>_train.conll in the home folder)';
@@ -11,12 +12,12 @@ export const TRAIN_HELP = 'the training corpus (default: corpora/<lang>_train.co
 export const wholePath = (path: string): string => resolve(path);
 
 export function withCorpusOptions(command: Command, language = languageOption()): Command {
-  return command
+  return withLayoutOptions(command)
     .addOption(language)
     .option('--train <file>', TRAIN_HELP, wholePath)
     .option(
       '--dev <file>',
-      'the corpus to score on (default: the one beside train, else corpora/<lang>_dev.conll, else a tenth of train)',
+      "the corpus to score on (default: the one beside train, else corpora/<lang>_dev.conll if train is the home's, else a tenth of train)",
       wholePath,
     )
     .addOption(new Option('--preset <name>', 'the training settings (default: quick)').choices(PRESET_NAMES))
@@ -60,5 +61,6 @@ export function withBuildOptions(command: Command, language?: Option): Command {
 export function buildRequestOf(command: Command): BuildRequest {
   const { lang, train, dev, test, dump, preset, encoder, epochs, seed, until } = command.opts<BuildRequest>();
   const { strategy, head, fusion, folds } = command.opts<BuildRequest>();
-  return { lang, train, dev, test, dump, preset, encoder, strategy, head, fusion, folds, epochs, seed, until };
+  const method = { preset, encoder, strategy, head, fusion, folds, epochs, seed };
+  return { lang, train, dev, test, dump, ...method, until, ...layoutFlags(command) };
 }

@@ -19,7 +19,7 @@ const figure = (value: number | null): string => value?.toFixed(4) ?? '';
 
 async function methods(options: BuildRequest & { seeds: number }, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const trial = await prepareTraining(invocation, options, options.strategy !== 'baseline');
+  const trial = await prepareTraining(command, options, options.strategy !== 'baseline');
   const { seed, settings } = trial.request;
   const compared = (options.strategy ? [options.strategy] : STRATEGIES).flatMap((strategy) =>
     (options.head ? [options.head] : HEADS).map((head): Method => ({
@@ -46,7 +46,7 @@ function parseRates(text: string): number[] {
 
 async function coverageTrial(options: BuildRequest & { rates: number[] }, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const trial = await prepareTraining(invocation, { ...TABLE_7, ...options }, false);
+  const trial = await prepareTraining(command, { ...TABLE_7, ...options }, false);
   warn([LEAK]);
   const rows = await varyCoverage(trial, options.rates);
   await invocation.print(
@@ -60,7 +60,7 @@ async function coverageTrial(options: BuildRequest & { rates: number[] }, comman
 
 async function folds(options: BuildRequest & { folds: number }, command: Command): Promise<void> {
   const invocation = invocationOf(command);
-  const trial = await prepareTraining(invocation, { ...TABLE_10, ...options });
+  const trial = await prepareTraining(command, { ...TABLE_10, ...options });
   const result = await joinFolds(trial, options.folds);
   await invocation.print(
     result,

@@ -10,6 +10,7 @@ import { withTagger } from '../model/open.js';
 import { predictTags, scoreModel } from '../model/scoring.js';
 import { range } from '../platform/collections.js';
 import { withFolds, withTrainingOptions } from './build-options.js';
+import { readOptionsOf, withLayoutOptions } from './corpus-options.js';
 import { invocationOf, useDevice } from './invocation.js';
 import { formatScores } from './tables.js';
 import { formatTable, log, warn } from './terminal.js';
@@ -18,7 +19,7 @@ import { prepareTraining } from './training-run.js';
 async function train(options: BuildRequest & { out: string }, command: Command): Promise<void> {
   const [invocation, { out, folds: count = 1 }] = [invocationOf(command), options];
   checkModelDestination(out);
-  const { request, dev, ...trainer } = await prepareTraining(invocation, options);
+  const { request, dev, ...trainer } = await prepareTraining(command, options);
   const members = [];
   for (const index of range(count)) {
     if (count > 1) log(`fold ${index + 1} of ${count}`);
@@ -57,7 +58,7 @@ async function ensemble(
 ): Promise<void> {
   const invocation = invocationOf(command);
   checkModelDestination(out);
-  const gold = await readTaggedCorpus(dev);
+  const gold = await readTaggedCorpus(dev, readOptionsOf(command));
   useDevice(invocation);
   await publishModel(out, async (folder) => warn(ensembleWarnings(sources, await writeEnsemble(sources, folder))));
   const { methods, fittedOn } = readCard(out) as EnsembleCard;
@@ -84,8 +85,7 @@ export function addModelCommands(program: Command): void {
     .description("train one model, or one for each fold, with the language's gazetteer, and score it")
     .requiredOption('--out <folder>', 'where to save the model')
     .action(train);
-  program
-    .command('ensemble')
+  withLayoutOptions(program.command('ensemble'))
     .description('combine models into one that votes, and score it')
     .argument('<models...>', 'the folders of models or ensembles')
     .requiredOption('--dev <file>', 'the corpus to score on, which takes no part in the weights')

@@ -11,6 +11,7 @@ import { type Listed, listVersions, publishVersion, requireVersion, rollBack } f
 import { planRefresh } from '../service/upkeep-plan.js';
 import { count, percent } from '../text/figures.js';
 import { wholePath } from './build-options.js';
+import { checkCorpora, layoutFlags, withLayoutOptions } from './corpus-options.js';
 import { invocationOf, languageOption } from './invocation.js';
 import { formatTable } from './terminal.js';
 import { runOne, useWorkflowDevice, withRunOptions } from './workflow-run.js';
@@ -59,7 +60,7 @@ function formatRefresh(result: RefreshResult): string {
 }
 
 export function withRefreshOptions(command: Command): Command {
-  return command
+  return withLayoutOptions(command)
     .addOption(languageOption())
     .option(
       '--dump <file>',
@@ -74,12 +75,14 @@ export function withRefreshOptions(command: Command): Command {
 
 export function refreshRequestOf(command: Command): RefreshRequest {
   const { lang, dump, train, dev, retrain, force } = command.opts<RefreshRequest>();
-  return { lang, dump, train, dev, retrain, force };
+  return { lang, dump, train, dev, retrain, force, ...layoutFlags(command) };
 }
 
 async function refresh(command: Command): Promise<void> {
   const [{ home }, request] = [invocationOf(command), refreshRequestOf(command)];
-  if (planRefresh(home, request).refresh.retrain || readCurrent(home, request.lang).model) useWorkflowDevice(command);
+  const plan = planRefresh(home, request);
+  await checkCorpora(command, plan);
+  if (plan.refresh.retrain || readCurrent(home, request.lang).model) useWorkflowDevice(command);
   const result = await runOne(command, REFRESH_GAZETTEER, request, formatRefresh);
   if (result?.status === 'held' || result?.model?.status === 'held') process.exitCode = HELD;
 }

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { COVERAGE_REPORT } from '../../workflows/contract.js';
+import { checkedCorpus } from '../corpus/checked.js';
 import type { WrittenReport } from '../report/coverage/report.js';
 import { planReport } from '../service/upkeep-plan.js';
 import { count, percent } from '../text/figures.js';
+import { layoutFlags, readOptionsOf, withLayoutOptions } from './corpus-options.js';
 import { invocationOf, languagesOption } from './invocation.js';
 import { formatTable } from './terminal.js';
 import { runOne, withRunOptions } from './workflow-run.js';
@@ -23,13 +25,15 @@ async function report(
   { lang, out }: { lang?: string[]; out?: string },
   command: Command,
 ): Promise<void> {
-  const request = { lang, corpus: corpus && resolve(corpus), out: out && resolve(out) };
-  planReport(invocationOf(command).home, request);
+  const request = { lang, corpus: corpus && resolve(corpus), out: out && resolve(out), ...layoutFlags(command) };
+  for (const study of planReport(invocationOf(command).home, request).studies)
+    if ('corpus' in study)
+      await checkedCorpus(invocationOf(command), study.corpus, { ...readOptionsOf(command), ...study.layout });
   await runOne(command, COVERAGE_REPORT, request, formatReport);
 }
 
 export function addReportCommand(program: Command): void {
-  withRunOptions(program.command('report').addOption(languagesOption()))
+  withRunOptions(withLayoutOptions(program.command('report')).addOption(languagesOption()))
     .description(
       'run the coverage-report workflow: an HTML page, with JSON and CSV beside it; without --lang, of every language',
     )

@@ -4,6 +4,7 @@ import type { SearchRequest, SearchResult } from '../../workflows/search-contrac
 import { MOST_EPISODES } from '../model/search/settings.js';
 import { planSearch } from '../service/search-plan.js';
 import { wholePath, withCorpusOptions } from './build-options.js';
+import { checkCorpora, layoutFlags } from './corpus-options.js';
 import { invocationOf, wholeNumber } from './invocation.js';
 import { formatScores } from './tables.js';
 import { formatTable } from './terminal.js';
@@ -40,9 +41,9 @@ async function search(
   { lang, train, dev, out, preset, episodes, seed }: SearchRequest,
   command: Command,
 ): Promise<void> {
-  const request = { lang, train, dev, out, preset, episodes, seed };
+  const request = { lang, train, dev, out, preset, episodes, seed, ...layoutFlags(command) };
   // The workflow plans too. Doing it here first refuses most bad input before a server is started.
-  planSearch(invocationOf(command).home, request);
+  await checkCorpora(command, planSearch(invocationOf(command).home, request));
   useWorkflowDevice(command);
   await runOne(command, EMBEDDING_SEARCH, request, formatResult);
 }

@@ -1,22 +1,22 @@
 import { type Command, Option } from 'commander';
+import { streamCorpus } from '../corpus/files.js';
 import { readCard } from '../model/card.js';
 import { currentModel, gazetteerFor, withTagger } from '../model/open.js';
 import { packMoreVectors } from '../model/search/more-vectors.js';
 import type { Tagger } from '../model/tagger.js';
 import { InputError } from '../platform/errors.js';
-import { requireFile } from '../platform/files.js';
-import { STANDARD_INPUT } from '../platform/lines.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
+import { layoutFlags, readOptionsOf, withLayoutOptions } from './corpus-options.js';
 import { invocationOf, languageOption, useDevice, wholeNumber } from './invocation.js';
-import { partsOf, tagPart } from './tagging/parts.js';
+import { partsOfCorpus, partsOfText, tagPart } from './tagging/parts.js';
 import { processesFor, TaggingPool } from './tagging/pool.js';
 import { warn, write } from './terminal.js';
+import { inputFiles, textInputOf, type TextInputOptions, withTextInput } from './text-input.js';
 
-interface TagOptions {
+interface TagOptions extends TextInputOptions {
   model?: string;
   lang?: string;
   gazetteer?: string;
-  format: 'text' | 'conll';
   processes?: number;
   vectors?: string[];
 }
@@ -39,31 +39,34 @@ async function tag(file: string, options: TagOptions, command: Command): Promise
   const [trainedWith, reads] = [card.gazetteer?.version, gazetteerFor(card, invocation.home, gazetteer)?.id];
   if (gazetteer === undefined && reads !== trainedWith)
     warn([`the model was trained with gazetteer ${trainedWith}, which is not here, and reads ${reads}`]);
-  if (file !== STANDARD_INPUT) requireFile(file);
+  const files = inputFiles(file, options);
   const moreVectors = await packMoreVectors(invocation, folder, options.vectors ?? []);
   const { gpu } = useDevice(invocation);
-  const [{ home, json }, parts] = [invocation, partsOf(file, options.format)];
-  const count = options.processes ?? (gpu || file === STANDARD_INPUT ? 1 : processesFor(file, folder));
+  const { home, json } = invocation;
+  const output = { json, offsets: options.offsets };
+  const isCorpus = !options.documents && (options.format === 'conll' || layoutFlags(command).from !== undefined);
+  const parts = isCorpus
+    ? partsOfCorpus(streamCorpus(file, readOptionsOf(command)))
+    : partsOfText(textInputOf(file, options), files.length > 0);
+  const count = options.processes ?? (gpu || files.length === 0 ? 1 : processesFor(files, folder));
   if (count === 1) {
     const tagAll = async (tagger: Tagger): Promise<void> => {
-      for await (const part of parts) await write(await tagPart(tagger, part, json));
+      for await (const part of parts) await write(await tagPart(tagger, part, output));
     };
     return withTagger(invocation, folder, tagAll, gazetteer, moreVectors);
   }
   await ensureTensorflowRuntime(invocation.onProgress);
-  const pool = await TaggingPool.open({ home, folder, gazetteer, moreVectors, json }, count);
+  const pool = await TaggingPool.open({ home, folder, gazetteer, moreVectors, output }, count);
   try {
-    for await (const output of pool.tag(parts)) await write(output);
+    for await (const text of pool.tag(parts)) await write(text);
   } finally {
     pool.close();
   }
 }
 
 export function addTagCommand(program: Command): void {
-  program
-    .command('tag')
+  withLayoutOptions(withTextInput(program.command('tag')))
     .description('find the entities in text')
-    .argument('[file]', 'a sentence a line; - is standard input', STANDARD_INPUT)
     .option('--model <folder>', 'a trained model or ensemble')
     .option(
       '--gazetteer <version>',
@@ -71,9 +74,10 @@ export function addTagCommand(program: Command): void {
     )
     .addOption(languageOption().makeOptionMandatory(false))
     .addOption(
-      new Option('--format <format>', 'conll reads a corpus, and writes it with predicted tags')
-        .choices(['text', 'conll'])
-        .default('text'),
+      new Option(
+        '--format <format>',
+        'conll reads a corpus, and writes it with predicted tags; text reads even JSON as plain lines',
+      ).choices(['text', 'conll']),
     )
     .option(
       '--processes <number>',

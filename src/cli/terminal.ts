@@ -36,8 +36,14 @@ export function log(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+const warned = new Set<string>();
+
+/** Each once: a workflow's result repeats what was told before it began. */
 export function warn(warnings: readonly string[]): void {
-  for (const warning of warnings) log(`warning: ${warning}`);
+  for (const warning of warnings) {
+    if (!warned.has(warning)) log(`warning: ${warning}`);
+    warned.add(warning);
+  }
 }
 
 /** Waits for a slow reader, so that output does not pile up in memory. */
@@ -48,8 +54,9 @@ export async function write(text: string): Promise<void> {
 
 /** The first `textColumns` columns are set to the left, and the figures after them to the right. */
 export function formatTable(rows: readonly (readonly string[])[], textColumns = 1): string {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
   const pad = (cell: string, column: number): string =>
-    column < textColumns ? cell.padEnd(width(column)) : cell.padStart(width(column));
+    column < textColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!);
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }

@@ -1,51 +1,100 @@
+import { basename, relative } from 'node:path';
+import { getOrCreate } from '../platform/collections.js';
 import { InputError } from '../platform/errors.js';
-import { writeWhole } from '../platform/files.js';
-import { displayName, type Line, readLines } from '../platform/lines.js';
+import { filesUnder, hashFile, hashValue, isFolder, writeWhole } from '../platform/files.js';
+import { displayName } from '../platform/lines.js';
+import { count } from '../text/figures.js';
 import { keyOfTokens } from '../text/normal-form.js';
-import { conllParser, formatConll } from './conll.js';
-import { formatJsonl, parseJsonl } from './jsonl.js';
+import type { Document } from './document.js';
+import type { InputFormat, LayoutChoice } from './layout.js';
+import { readCorpusFile } from './readers/index.js';
+import type { Source, TagChoice } from './readers/reader.js';
 import type { Sentence, TaggedSentence } from './sentence.js';
 import { TAG_FIX } from './tags.js';
+import { SENTENCE_FORMATTERS } from './writers.js';
 
-export const FORMATTERS = { conll: formatConll, jsonl: formatJsonl };
-export type CorpusFormat = keyof typeof FORMATTERS;
+/** Raised whenever a file is read otherwise than before, so that what was made from it is made again. */
+const READING_VERSION = 2;
+/** What comes with a corpus that was downloaded, or exported as a project. */
+const NO_CORPUS = /^(?:readme|licen[cs]e|copying|changelog|citation)\b|\.(?:md|log)$|^dataset_infos?\.json$/i;
 
-/** A file that is streamed shows its layout in this many lines. */
-const SAMPLE_LINES = 10_000;
-
-function parserFor(sample: readonly Line[], file: string): (lines: readonly Line[]) => Sentence[] {
-  const name = displayName(file);
-  const first = sample.find(({ text }) => text.trim())?.text ?? '';
-  const isJson = /\.(?:jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"[^"]+"\s*:/.test(first);
-  return isJson ? (lines) => parseJsonl(lines, name) : conllParser(sample, name);
+export interface ReadOptions extends LayoutChoice, Pick<Source, 'gold'> {
+  /** Told in one line what the corpus is taken for. */
+  onLayout?(line: string, found: { format: InputFormat; choice: TagChoice | undefined }): void;
+  /** Told at the end of what was changed or left out. */
+  onWarning?(line: string): void;
 }
 
-/** The sentences of CoNLL or JSON Lines, whichever the file holds, some at a time. */
-export async function* streamCorpus(file: string, linesAtOnce = SAMPLE_LINES): AsyncGenerator<Sentence[]> {
-  let parse: ReturnType<typeof parserFor> | undefined;
-  let [lines, sentences] = [[] as Line[], [] as Sentence[]];
-  for await (const batch of readLines(file)) {
-    for (const line of batch) lines.push(line);
-    if (lines.length < linesAtOnce) continue;
-    sentences = sentences.concat((parse ??= parserFor(lines, file))(lines));
-    lines = [];
-    // The last may have rows yet to come.
-    yield sentences.splice(0, sentences.length - 1);
-  }
-  sentences = sentences.concat((parse ?? parserFor(lines, file))(lines));
-  if (sentences.length === 0) {
-    throw new InputError({
-      file: displayName(file),
-      cause: 'the file is empty: it has no sentences',
-      fix: 'give a CoNLL or JSON Lines corpus',
+export const corpusFiles = (path: string): string[] =>
+  filesUnder(path).filter((file) => file === path || !NO_CORPUS.test(basename(file)));
+
+/** For the recipe of what is made from a corpus. */
+export async function hashCorpus(path: string): Promise<string> {
+  const hashes = [];
+  for (const file of corpusFiles(path)) hashes.push([relative(path, file), await hashFile(file)]);
+  return `${READING_VERSION}-${hashValue(hashes)}`;
+}
+
+/** A folder's files may differ in their middle columns, and are written out as one. */
+function fitColumns(sentence: Sentence, width: number): void {
+  const { tokens, columns } = sentence;
+  if ((columns?.[0]?.length ?? 0) === width) return;
+  if (width === 0) delete sentence.columns;
+  else sentence.columns = tokens.map(() => new Array<string>(width).fill('_'));
+}
+
+/** No sentence may pass for a part of the file before. A file that is one document lends it its name. */
+function markInFolder(document: Document, name: string | undefined): void {
+  const [first, second] = document.sentences;
+  if (first) first.startsDocument = true;
+  if (second) document.id ??= name;
+}
+
+/** The documents of a file, a folder or standard input, some at a time. */
+export async function* streamDocuments(path: string, options: ReadOptions = {}): AsyncGenerator<Document[]> {
+  const descriptions = new Set<string>();
+  const tallies = new Map<string, { amount: number; first: string }>();
+  const inFolder = isFolder(path);
+  let width: number | undefined;
+  for (const file of corpusFiles(path)) {
+    let isFirst = true;
+    const batches = readCorpusFile(file, {
+      ...options,
+      tally(what, line, amount = 1) {
+        const first = inFolder ? `${relative(path, file)}:${line}` : `line ${line}`;
+        getOrCreate(tallies, what, () => ({ amount: 0, first })).amount += amount;
+      },
+      onOpen(format, { description, choice }) {
+        const name = descriptions.size === 0 ? displayName(path) : file;
+        if (!descriptions.has(description)) options.onLayout?.(`${name}: read as ${description}`, { format, choice });
+        descriptions.add(description);
+      },
+      isDocument: inFolder,
     });
+    for await (const documents of batches) {
+      for (const document of documents) {
+        if (inFolder) markInFolder(document, isFirst ? relative(path, file) : undefined);
+        isFirst = false;
+        for (const sentence of document.sentences) fitColumns(sentence, (width ??= sentence.columns?.[0]?.length ?? 0));
+      }
+      if (documents.length > 0) yield documents;
+    }
   }
-  yield sentences;
+  const warnings = [...tallies].map(([what, { amount, first }]) => `${count(amount)} ${what}, first at ${first}`);
+  if (width === undefined) {
+    const cause = [`the ${inFolder ? 'folder' : 'file'} is empty: it has no sentences`, ...warnings].join('\n  ');
+    throw new InputError({ file: displayName(path), cause, fix: 'give a corpus in a format of docs/corpora.md' });
+  }
+  for (const warning of warnings) options.onWarning?.(`${displayName(path)}: ${warning}`);
 }
 
-export async function readCorpus(file: string): Promise<Sentence[]> {
+export async function* streamCorpus(path: string, options?: ReadOptions): AsyncGenerator<Sentence[]> {
+  for await (const documents of streamDocuments(path, options)) yield documents.flatMap(({ sentences }) => sentences);
+}
+
+export async function readCorpus(path: string, options?: ReadOptions): Promise<Sentence[]> {
   const parts: Sentence[][] = [];
-  for await (const part of streamCorpus(file, Infinity)) parts.push(part);
+  for await (const part of streamCorpus(path, options)) parts.push(part);
   return parts.flat();
 }
 
@@ -56,16 +105,16 @@ export function requireTags(sentences: Sentence[], file: string): TaggedSentence
     file: displayName(file),
     line: untagged.line,
     cause: 'the sentences have no tags',
-    fix: `${TAG_FIX}, in the last column`,
+    fix: `${TAG_FIX}, or say where they are with --tag-column or --tag-field`,
   });
 }
 
-export async function readTaggedCorpus(file: string): Promise<TaggedSentence[]> {
-  return requireTags(await readCorpus(file), file);
+export async function readTaggedCorpus(file: string, options?: ReadOptions): Promise<TaggedSentence[]> {
+  return requireTags(await readCorpus(file, options), file);
 }
 
-export async function readTrainingCorpus(file: string): Promise<TaggedSentence[]> {
-  const sentences = await readTaggedCorpus(file);
+export async function readTrainingCorpus(file: string, options?: ReadOptions): Promise<TaggedSentence[]> {
+  const sentences = await readTaggedCorpus(file, options);
   if (sentences.some(({ tags }) => tags.some((tag) => tag !== 'O'))) return sentences;
   throw new InputError({
     file: displayName(file),
@@ -74,10 +123,14 @@ export async function readTrainingCorpus(file: string): Promise<TaggedSentence[]
   });
 }
 
-export function writeCorpus(file: string, sentences: readonly Sentence[], format: CorpusFormat): Promise<void> {
+export function writeCorpus(
+  file: string,
+  sentences: readonly Sentence[],
+  format: keyof typeof SENTENCE_FORMATTERS,
+): Promise<void> {
   return writeWhole(
     file,
-    sentences.map((sentence) => FORMATTERS[format](sentence)),
+    sentences.map((sentence) => SENTENCE_FORMATTERS[format](sentence)),
   );
 }
 

@@ -9,7 +9,7 @@ export interface Sentence {
   columns?: string[][];
   /** The header's `id`, `domain` and the like. */
   attributes: Record<string, string>;
-  /** Whether a -DOCSTART- row came before it. */
+  /** Whether it is a document's first. Those that follow belong to that document, up to the next that is. */
   startsDocument?: boolean;
   /** Where it starts in its file. */
   line?: number;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { produce, type StepContext } from '../platform/artifacts.js';
-import { hashFile } from '../platform/files.js';
-import { readTaggedCorpus, readTrainingCorpus, requireSize, writeCorpus } from './files.js';
+import { groupByDocument, ungroup } from './document.js';
+import { hashCorpus, readTaggedCorpus, readTrainingCorpus, requireSize, writeCorpus } from './files.js';
 import { holdOut } from './held-out.js';
 import { isGenerated, originalsOf } from './provenance.js';
 import { labelsOf, type TaggedSentence } from './sentence.js';
@@ -37,7 +37,7 @@ export async function prepareSplits(
 
   const { path, summary } = await produce(
     context,
-    { kind: 'split', version: 2, inputs: [await hashFile(train), seed] },
+    { kind: 'split', version: 2, inputs: [await hashCorpus(train), seed] },
     async (folder) => {
       const { rest, heldOut } = holdOut(sentences, Math.ceil(DEV_SHARE * originalsOf(sentences).length), seed);
       await writeCorpus(join(folder, 'train.jsonl'), rest, 'jsonl');
@@ -62,20 +62,22 @@ export async function joinCorpora(
 ): Promise<Omit<CorpusPart, 'lang'>> {
   const splits = parts.every(({ dev }) => dev) ? (['train', 'dev'] as const) : (['train'] as const);
   const inputs = await Promise.all(
-    parts.flatMap((part) => splits.map(async (split) => [part.lang, await hashFile(part[split]!)])),
+    parts.flatMap((part) => splits.map(async (split) => [part.lang, await hashCorpus(part[split]!)])),
   );
   const { path } = await produce(context, { kind: 'split', version: 1, inputs }, async (folder) => {
     for (const split of splits) {
       const read = async ({ lang, [split]: file }: CorpusPart): Promise<TaggedSentence[]> =>
         (await readTaggedCorpus(file!))
           .filter((sentence) => !isGenerated(sentence))
-          .map(({ tokens, tags, attributes }) => ({
+          .map(({ tokens, tags, attributes, startsDocument }) => ({
             tokens,
+            startsDocument,
             tags: tagsOf(spansOf(tags), tags.length),
             // Scores are broken down by domain.
             attributes: { ...attributes, lang, ...(split === 'dev' && { domain: lang }) },
           }));
-      await writeCorpus(join(folder, `${split}.jsonl`), (await Promise.all(parts.map(read))).flat(), 'jsonl');
+      const documents = (await Promise.all(parts.map(read))).flatMap(groupByDocument);
+      await writeCorpus(join(folder, `${split}.jsonl`), ungroup(documents), 'jsonl');
     }
     return {};
   });

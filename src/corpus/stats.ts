@@ -1,13 +1,15 @@
-import { ratio, sortedRecord, sum, tally } from '../platform/collections.js';
+import { getOrCreate, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
 import { percent } from '../text/figures.js';
 import { keyOfTokens } from '../text/normal-form.js';
-import { mentionKeys, mentionsOf, type Sentence } from './sentence.js';
+import { mentionsOf, type Sentence } from './sentence.js';
+import { spansOf } from './tags.js';
 
 /** With fewer mentions than this, a label is hard to learn and its score is mostly chance. */
 const RARE_BELOW = 20;
 const NOTABLE_MENTION_OVERLAP = 0.5;
 
 export interface CorpusStats {
+  documents: number;
   sentences: number;
   tokens: number;
   mentions: number;
@@ -23,39 +25,113 @@ export interface Overlap {
   mentionShare: number;
 }
 
-export function corpusStats(sentences: readonly Sentence[]): CorpusStats {
-  const labels = new Map<string, number>();
-  for (const { label } of sentences.flatMap(mentionsOf)) tally(labels, label);
-  const rare = [...labels].filter(([, count]) => count < RARE_BELOW).map(([label, count]) => `${label} (${count})`);
-  return {
-    sentences: sentences.length,
-    tokens: sum(sentences.map(({ tokens }) => tokens.length)),
-    mentions: sum(labels.values()),
-    labels: sortedRecord(labels),
-    warnings: rare.length > 0 ? [`rare labels, with under ${RARE_BELOW} mentions: ${rare.sort().join(', ')}`] : [],
-  };
+/** Counts a corpus as it streams by. */
+export class CorpusCounter {
+  private readonly labels = new Map<string, number>();
+  private readonly totals = { documents: 0, sentences: 0, tokens: 0 };
+  private isInDocument = false;
+
+  add(sentences: readonly Sentence[]): this {
+    for (const { tokens, tags = [], startsDocument = false } of sentences) {
+      this.isInDocument ||= startsDocument;
+      if (startsDocument || !this.isInDocument) this.totals.documents++;
+      this.totals.sentences++;
+      this.totals.tokens += tokens.length;
+      for (const { label } of spansOf(tags)) tally(this.labels, label);
+    }
+    return this;
+  }
+
+  stats(): CorpusStats {
+    const { labels } = this;
+    const rare = [...labels].filter(([, count]) => count < RARE_BELOW).map(([label, count]) => `${label} (${count})`);
+    return {
+      ...this.totals,
+      mentions: sum(labels.values()),
+      labels: sortedRecord(labels),
+      warnings: rare.length > 0 ? [`rare labels, with under ${RARE_BELOW} mentions: ${rare.sort().join(', ')}`] : [],
+    };
+  }
+}
+
+export const corpusStats = (sentences: readonly Sentence[]): CorpusStats => new CorpusCounter().add(sentences).stats();
+
+/** How often dev has each key, and which of them train has too. */
+class SharedKeys {
+  private readonly inDev = new Map<string, { count: number; isInTrain: boolean }>();
+
+  addToDev(key: string): void {
+    getOrCreate(this.inDev, key, () => ({ count: 0, isInTrain: false })).count++;
+  }
+
+  addToTrain(key: string): void {
+    const found = this.inDev.get(key);
+    if (found) found.isInTrain = true;
+  }
+
+  counts(): { shared: number; all: number } {
+    const entries = [...this.inDev.values()];
+    return {
+      shared: sum(entries.map(({ count, isInTrain }) => (isInTrain ? count : 0))),
+      all: sum(entries.map(({ count }) => count)),
+    };
+  }
+}
+
+/** Compares a dev set with a training set that streams by after it. Only dev's keys are held. */
+export class SplitComparison {
+  private readonly sentences = new SharedKeys();
+  private readonly mentions = new SharedKeys();
+  private readonly labels = { train: new Set<string>(), dev: new Set<string>() };
+
+  addDev(sentences: readonly Sentence[]): this {
+    for (const sentence of sentences) {
+      this.sentences.addToDev(keyOfTokens(sentence.tokens));
+      for (const { key, label } of mentionsOf(sentence)) {
+        this.mentions.addToDev(key);
+        this.labels.dev.add(label);
+      }
+    }
+    return this;
+  }
+
+  addTrain(sentences: readonly Sentence[]): this {
+    for (const sentence of sentences) {
+      this.sentences.addToTrain(keyOfTokens(sentence.tokens));
+      for (const { key, label } of mentionsOf(sentence)) {
+        this.mentions.addToTrain(key);
+        this.labels.train.add(label);
+      }
+    }
+    return this;
+  }
+
+  result(): { overlap: Overlap; warnings: string[] } {
+    const sentences = this.sentences.counts();
+    const mentions = this.mentions.counts();
+    const mentionShare = ratio(mentions.shared, mentions.all);
+    const warnings: string[] = [];
+    if (sentences.shared > 0)
+      warnings.push(`train/dev overlap: ${sentences.shared} of ${sentences.all} dev sentences are also in train`);
+    if (mentionShare >= NOTABLE_MENTION_OVERLAP) {
+      warnings.push(
+        `train/dev overlap: ${percent(mentionShare)} of dev mentions occur in train, so dev scores reward memorising`,
+      );
+    }
+    for (const [has, lacks] of [
+      ['dev', 'train'],
+      ['train', 'dev'],
+    ] as const) {
+      const only = [...this.labels[has]].filter((label) => !this.labels[lacks].has(label));
+      if (only.length > 0) warnings.push(`labels in ${has} but not in ${lacks}: ${only.sort().join(', ')}`);
+    }
+    return { overlap: { sentences: sentences.shared, mentions: mentions.shared, mentionShare }, warnings };
+  }
 }
 
 export function compareSplits(
   train: readonly Sentence[],
   dev: readonly Sentence[],
 ): { overlap: Overlap; warnings: string[] } {
-  const trainTexts = new Set(train.map(({ tokens }) => keyOfTokens(tokens)));
-  const trainMentions = mentionKeys(train);
-  const devMentions = dev.flatMap(mentionsOf);
-  const sentences = dev.filter(({ tokens }) => trainTexts.has(keyOfTokens(tokens))).length;
-  const mentions = devMentions.filter(({ key }) => trainMentions.has(key)).length;
-  const mentionShare = ratio(mentions, devMentions.length);
-
-  const trainLabels = new Set(train.flatMap(mentionsOf).map(({ label }) => label));
-  const unlearnable = [...new Set(devMentions.map(({ label }) => label))].filter((label) => !trainLabels.has(label));
-  const warnings: string[] = [];
-  if (sentences > 0) warnings.push(`train/dev overlap: ${sentences} of ${dev.length} dev sentences are also in train`);
-  if (mentionShare >= NOTABLE_MENTION_OVERLAP) {
-    warnings.push(
-      `train/dev overlap: ${percent(mentionShare)} of dev mentions occur in train, so dev scores reward memorising`,
-    );
-  }
-  if (unlearnable.length > 0) warnings.push(`labels in dev but not in train: ${unlearnable.sort().join(', ')}`);
-  return { overlap: { sentences, mentions, mentionShare }, warnings };
+  return new SplitComparison().addDev(dev).addTrain(train).result();
 }

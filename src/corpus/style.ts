@@ -1,4 +1,5 @@
 import { ratio, sum, tally } from '../platform/collections.js';
+import { isMarkup } from '../text/markup.js';
 import { UNSPACED } from '../text/scripts.js';
 import type { TextStyle } from '../text/tokens.js';
 import { mentionsOf, type Sentence } from './sentence.js';
@@ -7,6 +8,8 @@ const SENTENCE_MARK = /[.,;:!?।؟،]$/u;
 const CLITIC = /^(?:n't|'\p{L}{1,3})$/u;
 /** A form seen fewer times than this may be a slip of the corpus's tokeniser. */
 const HABIT = 3;
+/** Enough to tell that a corpus cuts even Latin or Hangul words into characters. */
+const MANY_LETTERS = 100;
 
 /**
  * Judged at the ends of mentions, where it decides an entity's extent:
@@ -24,22 +27,57 @@ function splitsPunctuation(sentences: readonly Sentence[]): boolean {
   return balance >= 0;
 }
 
+/** How often the corpus has each token, in lower case. */
+class TokenCounts {
+  readonly counts = new Map<string, number>();
+
+  constructor(sentences: readonly Sentence[]) {
+    for (const { tokens } of sentences)
+      for (const token of tokens) tally(this.counts, token.normalize().toLowerCase().replace('’', "'"));
+  }
+
+  of(token: string): number {
+    return this.counts.get(token) ?? 0;
+  }
+
+  readonly occurrences = (test: (token: string) => boolean): number =>
+    sum([...this.counts].map(([token, count]) => (test(token) ? count : 0)));
+
+  readonly habits = (test: (token: string, count: number) => boolean): string[] =>
+    [...this.counts].flatMap(([token, count]) => (count >= HABIT && test(token, count) ? [token] : [])).sort();
+}
+
+function abbreviationsIn(counts: TokenCounts): string[] {
+  const stopsStandAlone = counts.of('.') > counts.occurrences((token) => token.length > 1 && token.endsWith('.'));
+  return counts.habits(
+    (token, count) => stopsStandAlone && /^\p{L}{2,}\.$/u.test(token) && count > counts.of(token.slice(0, -1)),
+  );
+}
+
+export const abbreviationsOf = (sentences: readonly Sentence[]): string[] =>
+  abbreviationsIn(new TokenCounts(sentences));
+
+/** A hyphen joins unless the corpus mostly cuts it out. A slash joins only if the corpus mostly leaves it in. */
+function joinersIn(counts: TokenCounts): string {
+  const inWords = (mark: string): number => {
+    const joined = new RegExp(`^\\p{L}+(?:${mark}\\p{L}+)+$`, 'u');
+    return counts.occurrences((token) => joined.test(token));
+  };
+  // A lone hyphen may also be a dash, so it must be far the commoner.
+  const cutsHyphens = counts.of('-') >= HABIT * Math.max(1, inWords('-'));
+  return `${cutsHyphens ? '' : '-'}${inWords('/') >= Math.max(HABIT, counts.of('/')) ? '/' : ''}`;
+}
+
 /** Learns a corpus's case and tokenisation from its tokens. */
 export function styleOf(sentences: readonly Sentence[]): TextStyle {
-  const counts = new Map<string, number>();
-  let capitalised = 0;
-  for (const { tokens } of sentences) {
-    if (tokens.some((token) => token !== token.toLowerCase())) capitalised++;
-    for (const token of tokens) tally(counts, token.normalize().toLowerCase().replace('’', "'"));
-  }
-  const occurrences = (test: (token: string) => boolean): number =>
-    sum([...counts].map(([token, count]) => (test(token) ? count : 0)));
-  const habits = (test: (token: string, count: number) => boolean): string[] =>
-    [...counts].flatMap(([token, count]) => (count >= HABIT && test(token, count) ? [token] : [])).sort();
+  const counts = new TokenCounts(sentences);
+  const { occurrences, habits } = counts;
+  const capitalised = sentences.filter(({ tokens }) => tokens.some((token) => token !== token.toLowerCase())).length;
+  const isCharacter = (token: string): boolean => /^.\p{M}*$/u.test(token);
 
   const unspaced = occurrences((token) => UNSPACED.test(token));
-  const unspacedWords = occurrences((token) => UNSPACED.test(token) && !/^.\p{M}*$/u.test(token));
-  const stopsStandAlone = (counts.get('.') ?? 0) > occurrences((token) => token.length > 1 && token.endsWith('.'));
+  const unspacedWords = occurrences((token) => UNSPACED.test(token) && !isCharacter(token));
+  const spacedLetters = occurrences((token) => /^\p{L}/u.test(token) && !UNSPACED.test(token));
   return {
     lowerCase: ratio(capitalised, sentences.length) < 0.02,
     splitsPunctuation: splitsPunctuation(sentences),
@@ -47,9 +85,10 @@ export function styleOf(sentences: readonly Sentence[]): TextStyle {
     clitics: habits(
       (token, count) => CLITIC.test(token) && count > occurrences((other) => other !== token && other.endsWith(token)),
     ),
-    abbreviations: habits(
-      (token, count) =>
-        stopsStandAlone && /^\p{L}{2,}\.$/u.test(token) && count > (counts.get(token.slice(0, -1)) ?? 0),
-    ),
+    abbreviations: abbreviationsIn(counts),
+    joiners: joinersIn(counts),
+    elisions: habits((token) => /^\p{L}{1,4}'$/u.test(token)),
+    hasMarkup: occurrences(isMarkup) >= HABIT,
+    byCharacter: spacedLetters >= MANY_LETTERS && occurrences((token) => !isCharacter(token)) < 0.01 * spacedLetters,
   };
 }

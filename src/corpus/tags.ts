@@ -11,7 +11,7 @@ export type Scheme = (typeof SCHEMES)[number];
 export const TAG_FIX = 'give each token O, B-<label> or I-<label> (or the E-, S-, L- and U- of BIOES and BILOU)';
 
 export function isTag(text: string): boolean {
-  return /^(?:O|[BIESLU]-\S+)$/.test(text);
+  return /^(?:O|[BIESLU]-\S+(?: \S+)*)$/.test(text);
 }
 
 const opens = (tag: string): boolean => /^[BSU]-/.test(tag);

@@ -1,59 +1,153 @@
-import { readCorpus, requireTags } from '../corpus/files.js';
-import type { TaggedSentence } from '../corpus/sentence.js';
+import { type ReadOptions, requireTags, streamCorpus } from '../corpus/files.js';
+import { whereItFits } from '../corpus/layout.js';
+import type { TagChoice } from '../corpus/readers/reader.js';
+import type { Sentence, TaggedSentence } from '../corpus/sentence.js';
 import { isTag } from '../corpus/tags.js';
 import { InputError, quote } from '../platform/errors.js';
 import { displayName } from '../platform/lines.js';
-
-export interface Predictions {
-  tags: string[][];
-  warnings: string[];
-}
+import { recut } from './recut.js';
+import { type ScoreOptions, Scorer, type Scores } from './score.js';
 
 const ALIGNMENT_FIX = 'predict one tag for each gold token, with the same sentences in the same order';
+/** The formats whose sentences and tokens are the file's own. */
+const TOKENISED = ['conll', 'conllu', 'jsonl'];
 
-function checkAlignment(gold: readonly TaggedSentence[], predicted: readonly TaggedSentence[], file: string): void {
-  predicted.forEach(({ tags, line }, index) => {
-    const expected = gold[index];
-    if (expected?.tags.length === tags.length) return;
-    const cause = expected
-      ? `sentence ${index + 1} has ${tags.length} tokens, and the gold one (line ${expected.line}) has ${expected.tags.length}`
-      : `there are ${predicted.length} sentences, and gold has only ${gold.length}`;
-    throw new InputError({ file, line, cause, fix: ALIGNMENT_FIX });
-  });
-  if (predicted.length < gold.length) {
-    const cause = `the file ends after ${predicted.length} sentences, and gold has ${gold.length}`;
-    throw new InputError({ file, line: predicted.at(-1)?.line, cause, fix: ALIGNMENT_FIX });
+/** One side's sentences, one at a time. */
+class Side {
+  count = 0;
+  last: TaggedSentence | undefined;
+  isTokenised = true;
+  choice: TagChoice | undefined;
+  /** Whether it has tags alone, as MultiCoNER's submissions do. Its first sentences decide. */
+  hasNoTokens: boolean | undefined;
+  readonly name: string;
+  private readonly batches: AsyncGenerator<Sentence[]>;
+  private waiting: TaggedSentence[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly options: ReadOptions,
+  ) {
+    this.name = displayName(file);
+    this.batches = streamCorpus(file, {
+      ...options,
+      onLayout: (line, found) => {
+        this.isTokenised &&= TOKENISED.includes(found.format);
+        this.choice = found.choice;
+        options.onLayout?.(line, found);
+      },
+    });
+  }
+
+  async next(): Promise<TaggedSentence | undefined> {
+    while (this.waiting.length === 0) {
+      const batch = await this.batches.next();
+      if (batch.done) return undefined;
+      this.waiting = requireTags(this.withTags(batch.value), this.file).reverse();
+    }
+    this.count++;
+    return (this.last = this.waiting.pop());
+  }
+
+  async close(): Promise<void> {
+    await this.batches.return(undefined);
+  }
+
+  private withTags(sentences: Sentence[]): Sentence[] {
+    const isTagsAlone = ({ tokens, tags }: Sentence): boolean => !tags && tokens.every(isTag);
+    this.hasNoTokens ??= this.options.gold !== undefined && sentences.every(isTagsAlone);
+    return sentences.map((own) => (this.hasNoTokens && isTagsAlone(own) ? { ...own, tags: own.tokens } : own));
   }
 }
 
-function spellingWarnings(
-  gold: readonly TaggedSentence[],
-  predicted: readonly TaggedSentence[],
-  file: string,
-): string[] {
-  const differences = predicted.flatMap(({ tokens, line }, index) =>
-    tokens
-      .map((token, place) => ({ token, expected: gold[index]!.tokens[place]!, line }))
-      .filter(({ token, expected }) => token.normalize() !== expected.normalize()),
-  );
-  const first = differences[0];
-  if (!first) return [];
-  const example = `first ${quote(first.token)} for ${quote(first.expected)} in the sentence at line ${first.line}`;
-  return [
-    `${file}: ${differences.length} tokens are spelled differently from gold, ${example}; tags are scored by position`,
-  ];
+async function unevenEnds(gold: Side, predicted: Side): Promise<InputError> {
+  const { name: file, last } = predicted;
+  while (await gold.next());
+  while (await predicted.next());
+  const cause =
+    predicted.count > gold.count
+      ? `there are ${predicted.count} sentences, and gold has only ${gold.count}`
+      : `the file ends after ${predicted.count} sentences, and gold has ${gold.count}`;
+  return new InputError({ file, line: last?.line, cause, fix: ALIGNMENT_FIX });
 }
 
-/** Reads a corpus, or a file of tags alone as MultiCoNER submissions are, and checks that it lines up with gold. */
-export async function readPredictions(file: string, gold: readonly TaggedSentence[]): Promise<Predictions> {
-  const sentences = await readCorpus(file);
-  const tagsAlone = sentences.every(({ tokens, tags }) => !tags && tokens.every(isTag));
-  const predicted = tagsAlone
-    ? sentences.map((sentence) => ({ ...sentence, tags: sentence.tokens }))
-    : requireTags(sentences, file);
-  checkAlignment(gold, predicted, displayName(file));
-  return {
-    tags: predicted.map(({ tags }) => tags),
-    warnings: tagsAlone ? [] : spellingWarnings(gold, predicted, displayName(file)),
-  };
+/** Pairs sentences and tags by position. Gives a warning if tokens are spelled otherwise. */
+async function pairByPosition(gold: Side, predicted: Side, scorer: Scorer): Promise<string | undefined> {
+  let misspelled = 0;
+  let example: string | undefined;
+  for (let [expected, given] = [gold.last, predicted.last]; expected ?? given;) {
+    if (!expected || !given) throw await unevenEnds(gold, predicted);
+    const { tokens, tags, line } = given;
+    if (tags.length !== expected.tags.length) {
+      const cause = `sentence ${gold.count} has ${tags.length} tokens, and the gold one (line ${expected.line}) has ${expected.tags.length}`;
+      throw new InputError({ file: predicted.name, line, cause, fix: ALIGNMENT_FIX });
+    }
+    for (const [place, token] of predicted.hasNoTokens ? [] : expected.tokens.entries()) {
+      if (token === tokens[place] || token.normalize() === tokens[place]!.normalize()) continue;
+      misspelled++;
+      example ??= `first ${quote(tokens[place]!)} for ${quote(token)} in the sentence at line ${line}`;
+    }
+    scorer.add(expected, tags);
+    [expected, given] = [await gold.next(), await predicted.next()];
+  }
+  if (!example) return undefined;
+  return `${predicted.name}: ${misspelled} tokens are spelled differently from gold, ${example}; tags are scored by position`;
+}
+
+const lettersOf = ({ tokens }: Sentence): string => tokens.join('').replace(/[\s\u200b]/g, '');
+
+/** Where a side has spans in text, its sentences and tokens need not be the other's. Their characters must be. */
+async function pairByText(gold: Side, predicted: Side, scorer: Scorer): Promise<undefined> {
+  for (let firsts = [gold.last, predicted.last]; firsts[0] ?? firsts[1];) {
+    const runs = firsts.map((first) => (first ? [first] : []));
+    // Only what one side has read beyond the other is still to be compared.
+    let ahead = firsts.map((first) => (first ? lettersOf(first) : ''));
+    for (;;) {
+      const shared = Math.min(ahead[0]!.length, ahead[1]!.length);
+      const isSame = ahead[0]!.slice(0, shared) === ahead[1]!.slice(0, shared);
+      if (isSame) ahead = ahead.map((letters) => letters.slice(shared));
+      if (!ahead[0] && !ahead[1]) break;
+      const behind = ahead[0] ? 1 : 0;
+      const next = isSame ? await [gold, predicted][behind]!.next() : undefined;
+      if (!next) {
+        const [expected, given] = [gold, predicted].map(({ last }, side) =>
+          ahead[side] ? quote(last!.tokens.join(' ')) : 'no more',
+        );
+        const cause = `the text is not gold's: it has ${given}, where gold (line ${gold.last?.line}) has ${expected}`;
+        throw new InputError({
+          file: predicted.name,
+          line: predicted.last?.line,
+          cause,
+          fix: 'tag the same texts, in the same order',
+        });
+      }
+      runs[behind]!.push(next);
+      ahead[behind] = lettersOf(next);
+    }
+    if (runs[0]![0]) scorer.add(...recut(runs[0]!, runs[1]!));
+    firsts = [await gold.next(), await predicted.next()];
+  }
+  return undefined;
+}
+
+/** Streams both files. The predictions are a corpus, or a file of tags alone. */
+export async function scoreFiles(
+  goldFile: string,
+  predictedFile: string,
+  options: ScoreOptions & ReadOptions = {},
+): Promise<Scores> {
+  const gold = new Side(goldFile, options);
+  let predicted: Side | undefined;
+  try {
+    await gold.next();
+    predicted = new Side(predictedFile, { ...whereItFits(options), gold: gold.choice ?? {} });
+    await predicted.next();
+    const scorer = new Scorer(options);
+    const isByPosition = predicted.hasNoTokens === true || (gold.isTokenised && predicted.isTokenised);
+    const warning = await (isByPosition ? pairByPosition : pairByText)(gold, predicted, scorer);
+    if (warning) options.onWarning?.(warning);
+    return scorer.scores();
+  } finally {
+    await Promise.all([gold.close(), predicted?.close()]);
+  }
 }

@@ -3,6 +3,8 @@ import { marksEnds, type Span, spansOf, wellFormedSpansOf } from '../corpus/tags
 import { getOrCreate, mean, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
 import { keyOfTokens } from '../text/normal-form.js';
 
+const MOST_IN_MATRIX = 50;
+
 export interface Score {
   precision: number;
   recall: number;
@@ -43,8 +45,8 @@ export interface ScoreOptions {
 interface Pairing {
   gold?: string;
   predicted?: string;
-  key: string;
-  domain: string | undefined;
+  start: number;
+  end: number;
 }
 
 function counted(gold: number, predicted: number, correct: number): CountedScore {
@@ -52,74 +54,126 @@ function counted(gold: number, predicted: number, correct: number): CountedScore
   return { precision: ratio(correct, predicted), recall: ratio(correct, gold), f1, gold, predicted, correct };
 }
 
-function breakDown(pairings: readonly Pairing[]): Breakdown {
-  const [gold, predicted, correct] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
-  for (const pairing of pairings) {
-    if (pairing.gold) tally(gold, pairing.gold);
-    if (pairing.predicted) tally(predicted, pairing.predicted);
-    if (pairing.gold && pairing.gold === pairing.predicted) tally(correct, pairing.gold);
-  }
-  const names = [...new Set([...gold.keys(), ...predicted.keys()])];
-  const labels = sortedRecord(
-    names.map((name) => [name, counted(gold.get(name) ?? 0, predicted.get(name) ?? 0, correct.get(name) ?? 0)]),
-  );
-  const macro = (measure: keyof Score): number => mean(Object.values(labels).map((score) => score[measure]));
-  const totals = [sum(gold.values()), sum(predicted.values())] as const;
-  return {
-    micro: counted(...totals, sum(correct.values())),
-    macro: { precision: macro('precision'), recall: macro('recall'), f1: macro('f1') },
-    mentionDetection: counted(...totals, pairings.filter((pairing) => pairing.gold && pairing.predicted).length),
-    labels,
-  };
-}
+/** Counts by gold label and then predicted label, with O for no span. Every score follows from these. */
+class Confusion {
+  private readonly rows = new Map<string, Map<string, number>>();
 
-function confusionOf(pairings: readonly Pairing[]): Scores['confusion'] {
-  const rows = new Map<string, Map<string, number>>();
-  for (const { gold = 'O', predicted = 'O' } of pairings)
+  add({ gold = 'O', predicted = 'O' }: Pairing): void {
     tally(
-      getOrCreate(rows, gold, () => new Map<string, number>()),
+      getOrCreate(this.rows, gold, () => new Map<string, number>()),
       predicted,
     );
-  return sortedRecord([...rows].map(([gold, row]) => [gold, sortedRecord(row)]));
+  }
+
+  toRecord(): Scores['confusion'] {
+    return sortedRecord([...this.rows].map(([gold, row]) => [gold, sortedRecord(row)]));
+  }
+
+  breakDown(): Breakdown {
+    const [gold, predicted] = [new Map<string, number>(), new Map<string, number>()];
+    let detected = 0;
+    for (const [expected, row] of this.rows) {
+      for (const [given, count] of row) {
+        if (expected !== 'O') tally(gold, expected, count);
+        if (given !== 'O') tally(predicted, given, count);
+        if (expected !== 'O' && given !== 'O') detected += count;
+      }
+    }
+    const scoreOf = (name: string): CountedScore =>
+      counted(gold.get(name) ?? 0, predicted.get(name) ?? 0, this.rows.get(name)?.get(name) ?? 0);
+    const labels = sortedRecord(
+      [...new Set([...gold.keys(), ...predicted.keys()])].map((name) => [name, scoreOf(name)]),
+    );
+    const macro = (measure: keyof Score): number => mean(Object.values(labels).map((score) => score[measure]));
+    const totals = [sum(gold.values()), sum(predicted.values())] as const;
+    return {
+      micro: counted(...totals, sum(Object.values(labels).map(({ correct }) => correct))),
+      macro: { precision: macro('precision'), recall: macro('recall'), f1: macro('f1') },
+      mentionDetection: counted(...totals, detected),
+      labels,
+    };
+  }
+}
+
+/** The counts so far, if the two sides' schemes mark the ends of spans as `endsMarked` says. */
+interface Counts {
+  endsMarked: boolean[];
+  all: Confusion;
+  unseen: Confusion;
+  domains: Map<string, Confusion>;
+}
+
+/** Scores sentences as they stream by, in memory that grows with the labels alone. */
+export class Scorer {
+  /** A side's scheme may show only in its last sentence, so strict scores are kept for each that it may yet be. */
+  private counts: Counts[];
+
+  constructor(private readonly options: ScoreOptions = {}) {
+    const schemes = options.strict ? [false, true] : [true];
+    this.counts = schemes.flatMap((gold) =>
+      schemes.map((predicted) => ({
+        endsMarked: [gold, predicted],
+        all: new Confusion(),
+        unseen: new Confusion(),
+        domains: new Map(),
+      })),
+    );
+  }
+
+  add({ tokens, tags, attributes: { domain } }: TaggedSentence, predicted: string[]): void {
+    const { strict, seen } = this.options;
+    const sides = [tags, predicted];
+    const marked = sides.map((own) => this.counts.length > 1 && marksEnds([{ tags: own }]));
+    this.counts = this.counts.filter(({ endsMarked }) => marked.every((isSo, side) => !isSo || endsMarked[side]));
+    for (const { endsMarked, all, unseen, domains } of this.counts) {
+      const [gold, given] = sides.map((own, side) =>
+        strict ? wellFormedSpansOf(own, endsMarked[side]!) : spansOf(own),
+      );
+      const extents = new Map<number, Pairing>();
+      const at = ({ start, end }: Span): Pairing =>
+        getOrCreate(extents, start * tokens.length + end, () => ({ start, end }));
+      for (const span of gold!) at(span).gold = span.label;
+      for (const span of given!) at(span).predicted = span.label;
+      const inDomain = domain ? getOrCreate(domains, domain, () => new Confusion()) : undefined;
+      for (const pairing of extents.values()) {
+        all.add(pairing);
+        inDomain?.add(pairing);
+        if (seen && !seen.has(keyOfTokens(tokens.slice(pairing.start, pairing.end)))) unseen.add(pairing);
+      }
+    }
+  }
+
+  scores(): Scores {
+    const { all, unseen, domains } = this.counts[0]!;
+    return {
+      ...all.breakDown(),
+      domains: sortedRecord([...domains].map(([domain, own]) => [domain, own.breakDown()])),
+      confusion: all.toRecord(),
+      ...(this.options.seen && { unseen: unseen.breakDown() }),
+    };
+  }
 }
 
 /** `predicted` holds a tag for each token of each gold sentence. */
-export function score(
-  gold: readonly TaggedSentence[],
-  predicted: readonly string[][],
-  { strict, seen }: ScoreOptions = {},
-): Scores {
-  const readerOf = (side: readonly { tags: string[] }[]): ((tags: string[]) => Span[]) => {
-    const endsMarked = marksEnds(side);
-    return strict ? (tags) => wellFormedSpansOf(tags, endsMarked) : spansOf;
-  };
-  const readGold = readerOf(gold);
-  const readPredicted = readerOf(predicted.map((tags) => ({ tags })));
-
-  const pairings = gold.flatMap(({ tokens, tags, attributes: { domain } }, index) => {
-    const extents = new Map<string, Pairing>();
-    const at = ({ start, end }: Span): Pairing =>
-      getOrCreate(extents, `${start}-${end}`, () => ({ key: keyOfTokens(tokens.slice(start, end)), domain }));
-    for (const span of readGold(tags)) at(span).gold = span.label;
-    for (const span of readPredicted(predicted[index]!)) at(span).predicted = span.label;
-    return [...extents.values()];
-  });
-
-  const domains = new Map<string, Pairing[]>(
-    gold.flatMap(({ attributes: { domain } }) => (domain ? [[domain, []]] : [])),
-  );
-  for (const pairing of pairings) domains.get(pairing.domain ?? '')?.push(pairing);
-  return {
-    ...breakDown(pairings),
-    domains: sortedRecord([...domains].map(([domain, own]) => [domain, breakDown(own)])),
-    confusion: confusionOf(pairings),
-    ...(seen && { unseen: breakDown(pairings.filter(({ key }) => !seen.has(key))) }),
-  };
+export function score(gold: readonly TaggedSentence[], predicted: readonly string[][], options?: ScoreOptions): Scores {
+  const scorer = new Scorer(options);
+  gold.forEach((sentence, index) => scorer.add(sentence, predicted[index]!));
+  return scorer.scores();
 }
 
-/** The confusion matrix as a table, with its head first. */
+/** The confusion matrix as a table, with its head first. Of more labels than fit, the commonest mistakes. */
 export function confusionRows({ labels, confusion }: Scores): string[][] {
   const names = [...Object.keys(labels), 'O'];
+  if (names.length > MOST_IN_MATRIX) {
+    const mistakes = Object.entries(confusion)
+      .flatMap(([gold, row]) => Object.entries(row).map(([predicted, count]) => ({ gold, predicted, count })))
+      .filter(({ gold, predicted }) => gold !== predicted)
+      .sort((a, b) => b.count - a.count);
+    const rows = mistakes
+      .slice(0, MOST_IN_MATRIX)
+      .map(({ gold, predicted, count }) => [gold, predicted, String(count)]);
+    return [['gold', 'predicted', 'commonest mistakes'], ...rows];
+  }
   return [
     ['gold \\ predicted', ...names],
     ...names.map((gold) => [gold, ...names.map((predicted) => String(confusion[gold]?.[predicted] ?? 0))]),

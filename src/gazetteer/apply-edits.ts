@@ -2,7 +2,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Artifact, findArtifact, produce, type StepContext } from '../platform/artifacts.js';
 import { changePointer, currentOf, type Version } from '../platform/current.js';
-import { share } from '../platform/files.js';
+import { hashValue, share } from '../platform/files.js';
 import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
@@ -28,7 +28,7 @@ export async function applyEdits<Summary extends GazetteerSummary>(
   const base = (edited && findArtifact<Summary>(context.home, 'gazetteer', edited.base)) ?? given;
   const edits = readEdits(context.home, lang);
   if (edits.add.length + edits.block.length === 0 && !base.summary.edited) return base;
-  const inputs = { base: edited?.base ?? base.id, edits };
+  const inputs = { base: edited?.base ?? base.id, edits: hashValue(edits) };
   const derived = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
     await linkAll(base.path, folder);
     await writeAppliedEdits(folder, edits);

@@ -1,10 +1,12 @@
 import { mentionsOf, type Sentence } from '../corpus/sentence.js';
+import { abbreviationsOf } from '../corpus/style.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { hashValue } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { Extract, type ExtractSummary } from '../wikidata/extract-file.js';
+import { inNormalForm } from '../wikidata/extract.js';
 import { applyEdits } from './apply-edits.js';
 import { measureCoverage } from './coverage.js';
 import { isOrdinary } from './denoise.js';
@@ -56,7 +58,10 @@ async function fill(
   { lang, extract: source, settings }: GazetteerRequest,
   onProgress: OnProgress,
 ): Promise<GazetteerSummary> {
-  const [extract, writer] = [new Extract(source.path), new GazetteerWriter(folder, lang)];
+  const [extract, writer] = [
+    new Extract(source.path),
+    new GazetteerWriter(folder, lang, abbreviationsOf(given.sentences)),
+  ];
   let sounds: SoundWriter | undefined;
   try {
     onProgress({ task: 'mapping classes to labels' });
@@ -98,7 +103,8 @@ export async function buildGazetteer(
   context: StepContext,
   request: GazetteerRequest,
 ): Promise<Artifact<GazetteerSummary>> {
-  const { lang, train, extract, settings } = request;
+  const { lang, train, settings } = request;
+  const extract = await inNormalForm(context, request.extract);
   const isPublished = !request.isMember && !request.isCandidate;
   const given = await readGiven(context.home, lang, train);
   const inputs = {
@@ -107,8 +113,8 @@ export async function buildGazetteer(
     given: hashValue({ ...given, sentences: given.sentences.map(({ tokens, tags }) => [tokens, tags]) }),
     settings,
   };
-  const built = await produce(context, { kind: 'gazetteer', version: 2, inputs }, (folder) =>
-    fill(folder, given, request, context.onProgress),
+  const built = await produce(context, { kind: 'gazetteer', version: 3, inputs }, (folder) =>
+    fill(folder, given, { ...request, extract }, context.onProgress),
   );
   if (built.summary.entries === 0 && isPublished) {
     const names = extract.summary.names - extract.summary.borrowed;

@@ -1,9 +1,8 @@
-import { readTaggedCorpus } from '../corpus/files.js';
+import { hashCorpus, readTaggedCorpus } from '../corpus/files.js';
 import type { Sentence } from '../corpus/sentence.js';
 import { sameSpan, type Span, spansOf } from '../corpus/tags.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { mean, ratio, sortedRecord, sum, tally } from '../platform/collections.js';
-import { hashFile } from '../platform/files.js';
 import { count, percent } from '../text/figures.js';
 import { normalForm } from '../text/normal-form.js';
 import { type How, HOWS, leftmostLongest, type Match, type Matcher } from './matcher.js';
@@ -95,10 +94,10 @@ export async function buildCoverage(
   source: Artifact<GazetteerSummary>,
   files: readonly string[],
 ): Promise<Artifact<Coverage[]>> {
-  const inputs = { gazetteer: source.id, files: await Promise.all(files.map(hashFile)) };
+  const inputs = { gazetteer: source.id, files: await Promise.all(files.map(hashCorpus)) };
   return produce(context, { kind: 'coverage', version: 1, inputs }, async () => {
     context.onProgress({ task: 'measuring coverage' });
-    const corpora = await Promise.all(files.map(readTaggedCorpus));
+    const corpora = await Promise.all(files.map((file) => readTaggedCorpus(file)));
     return withGazetteer(source.path, (gazetteer) => corpora.map((sentences) => measureCoverage(gazetteer, sentences)));
   });
 }

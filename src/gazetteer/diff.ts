@@ -40,13 +40,16 @@ const lacking = (entries: Entry[], others: Entry[]): Entry[] =>
 
 /** A name's lost labels are paired with its gained ones, so that added less removed is the change in size. */
 function* differences(from: Gazetteer | undefined, to: Gazetteer): Generator<Difference> {
+  // Versions from two releases may differ in their normal forms.
+  const entriesIn = (other: Gazetteer | undefined, { key, name }: Entry): Entry[] =>
+    other?.entriesOf(from?.keyOf === to.keyOf ? key : other.keyOf(name)) ?? [];
   const partnerOf = ({ key, label }: Entry, own: Gazetteer, others: Entry[]): Entry | undefined => {
     const all = own.entriesOf(key);
     return lacking(others, all)[lacking(all, others).findIndex((entry) => entry.label === label)];
   };
   for (const label of to.labels) {
     for (const entry of to.entriesUnder(label)) {
-      const [before, row] = [from?.entriesOf(entry.key) ?? [], { name: entry.name, label, ids: idsOf(entry) }];
+      const [before, row] = [entriesIn(from, entry), { name: entry.name, label, ids: idsOf(entry) }];
       const same = before.find((own) => own.label === label);
       const lost = !same && before.length > 0 && partnerOf(entry, to, before);
       if (lost) yield { change: 'relabelled', ...row, was: lost.label };
@@ -57,7 +60,7 @@ function* differences(from: Gazetteer | undefined, to: Gazetteer): Generator<Dif
   }
   for (const label of from?.labels ?? []) {
     for (const entry of from!.entriesUnder(label)) {
-      const after = to.entriesOf(entry.key);
+      const after = entriesIn(to, entry);
       if (!after.some((own) => own.label === label) && !partnerOf(entry, from!, after))
         yield { change: 'removed', name: entry.name, label, ids: idsOf(entry) };
     }

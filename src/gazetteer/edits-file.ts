@@ -7,6 +7,7 @@ import { withLock } from '../platform/lock.js';
 import { readYaml } from '../platform/yaml-file.js';
 import { tidyName } from '../text/names.js';
 import { normalForm } from '../text/normal-form.js';
+import { catalogueFile, readCatalogue, writeCatalogue } from './catalogue.js';
 import type { Edit, Edits } from './edits.js';
 import { checkLabel, itemOf, type Place, requireKey } from './user-names.js';
 
@@ -60,41 +61,66 @@ function parse(file: string): { document: Document; edits: Edits } {
   return { document, edits };
 }
 
+const idOf = (name: string, label = ''): string => `${normalForm(name) || name} ${label}`;
+
+/** Finds the change that replaces an edit. One without a label stands for all the name's labels. */
+function replacing(changes: readonly Edit[]): (edit: Edit) => Edit | undefined {
+  const byId = new Map(changes.map((change) => [idOf(change.name, change.label), change]));
+  return ({ name, label }) => (byId.size > 0 ? (byId.get(idOf(name, label)) ?? byId.get(idOf(name))) : undefined);
+}
+
+/** Those of the catalogue, and then those of the YAML file. A name that was blocked there by hand is not added. */
 export function readEdits(home: string, lang: string): Edits {
-  return parse(editsFile(home, lang)).edits;
+  const { add, block } = parse(editsFile(home, lang)).edits;
+  const catalogue = readCatalogue(home, lang);
+  const blocking = replacing(block);
+  return { add: [...catalogue.add.filter((edit) => !blocking(edit)), ...add], block: [...catalogue.block, ...block] };
 }
 
 /**
- * Adds, blocks or forgets names, and keeps the file's comments. The latest word on a name and label replaces the earlier.
- * An edit without a label stands for all the name's labels.
+ * Adds, blocks or forgets names, and keeps the YAML file's comments. The latest word on a name and label replaces the
+ * earlier, in either file. Names from a user's file go to the catalogue.
  */
-export function changeEdits(home: string, lang: string, action: Section | 'forget', given: Edit[]): Promise<void> {
+export function changeEdits(
+  home: string,
+  lang: string,
+  action: Section | 'forget',
+  given: Edit[],
+  destination: 'yaml' | 'catalogue' = 'yaml',
+): Promise<void> {
   const file = editsFile(home, lang);
-  const changes = given.map((edit) => checkEdit(edit, action === 'add' ? 'add' : 'block', {}));
-  const idOf = (name: string, label = ''): string => `${normalForm(name)} ${label}`;
-  const byId = new Map(changes.map((change) => [idOf(change.name, change.label), change]));
+  const checked = given.map((edit) => checkEdit(edit, action === 'add' ? 'add' : 'block', {}));
+  // Namesakes share a name and a label, and each has its id.
+  const changes = [...new Map(checked.map((edit) => [`${idOf(edit.name, edit.label)}\n${edit.id}`, edit])).values()];
+  const replacementOf = replacing(changes);
 
   return withLock(join(home, 'locks', `edits-${lang}`), async () => {
     const { document, edits } = parse(file);
-    const unused = new Set(byId.values());
+    const catalogue = readCatalogue(home, lang);
+    const hasCatalogue = destination === 'catalogue' || existsSync(catalogueFile(home, lang));
+    const unused = new Set(changes);
+    const stays = (edit: Edit): boolean => {
+      const change = replacementOf(edit);
+      if (change) unused.delete(change);
+      return !change;
+    };
     for (const section of SECTIONS) {
       const found = document.get(section);
       const list = isSeq(found) ? found : new YAMLSeq();
-      list.items = list.items.filter((_, index) => {
-        const { name, label } = edits[section][index]!;
-        const change = byId.get(idOf(name, label)) ?? byId.get(idOf(name));
-        if (change) unused.delete(change);
-        return !change;
-      });
-      if (section === action) for (const change of byId.values()) list.add(document.createNode(change, { flow: true }));
+      list.items = list.items.filter((_, index) => stays(edits[section][index]!));
+      const added = section === action ? changes : [];
+      catalogue[section] = catalogue[section].filter(stays).concat(destination === 'catalogue' ? added : []);
+      if (destination === 'yaml') for (const change of added) list.add(document.createNode(change, { flow: true }));
       list.flow = false;
       if (list.items.length > 0) document.set(section, list);
     }
     const [unknown] = action === 'forget' ? unused : [];
-    if (unknown) {
+    if (unknown && (destination === 'yaml' || unused.size === changes.length)) {
       const cause = `${quote(unknown.name)} is neither added nor blocked${unknown.label ? ` under ${unknown.label}` : ''}`;
       throw new InputError({ file, cause, fix: 'look the name up in this file, or block it if you want it gone' });
     }
+    if (hasCatalogue) await writeCatalogue(home, lang, catalogue);
+    // Written last, and always: a server watches this file alone.
     await writeWhole(file, document.toString({ lineWidth: 0 }));
   });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { getOrCreate } from '../platform/collections.js';
 import { readStored, writeJson } from '../platform/files.js';
 import { utf8Of } from '../text/keyed-tokens.js';
-import { normalForm } from '../text/normal-form.js';
+import type { NormalForm } from '../text/normal-form.js';
 import { spellingsOf } from '../text/spellings.js';
 import { itemNumber } from '../wikidata/item.js';
 import type { Entry } from './entries.js';
@@ -45,11 +45,12 @@ export function writeAppliedEdits(folder: string, edits: Edits): Promise<void> {
 
 export const blocks = ({ block }: Edits, label: string): boolean => block.some((own) => (own.label ?? label) === label);
 
-export function changesOf(edits: Edits, entriesOf: (key: string) => Entry[]): Map<string, Change> {
+export function changesOf(edits: Edits, keyOf: NormalForm, entriesOf: (key: string) => Entry[]): Map<string, Change> {
   const changes = new Map<string, Change>();
   for (const section of ['add', 'block'] as const) {
     for (const edit of edits[section]) {
-      const key = normalForm(edit.name);
+      const key = keyOf(edit.name);
+      if (!key) continue;
       getOrCreate(changes, key, () => ({ add: [], block: [], before: entriesOf(key), after: [] }))[section].push(edit);
     }
   }

@@ -22,6 +22,8 @@ export interface About {
   normalForm: number;
   /** Whether inflected forms of the names match. */
   inflection: boolean;
+  /** The training corpus's, which end no sentence. */
+  abbreviations?: string[];
   /** Entries are numbered label by label, the typical ones first. */
   labels: { label: string; first: number; entries: number; typical: number }[];
 }

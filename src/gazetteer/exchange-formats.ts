@@ -1,4 +1,6 @@
-import { checkFormat, InputError, messageOf } from '../platform/errors.js';
+import { checkFormat, InputError } from '../platform/errors.js';
+import { isObject } from '../platform/json-records.js';
+import { unpackedName } from '../platform/unpack.js';
 import { tidyName } from '../text/names.js';
 import { isItemId, qid } from '../wikidata/item.js';
 import type { Entry } from './entries.js';
@@ -9,7 +11,7 @@ export const EXCHANGE_FORMATS = ['gain', 'spacy', 'jsonl'] as const;
 export type ExchangeFormat = (typeof EXCHANGE_FORMATS)[number];
 
 const JSONL_FORMAT = 1;
-const LINE_FIX =
+export const LINE_FIX =
   'write an object a line, such as {"name": "Oslo", "label": "LOC"} or {"pattern": "Oslo", "label": "LOC"}';
 
 /** A label's list. What a file's name cannot hold is written as in a URL: Medication%2FVaccine.txt. */
@@ -18,7 +20,7 @@ export function listFileOf(label: string): string {
 }
 
 export function labelOfListFile(name: string): string | undefined {
-  const label = /^([^.].*)\.txt$/is.exec(name)?.[1];
+  const label = /^([^.].*)\.(?:txt|csv|tsv)$/is.exec(unpackedName(name))?.[1];
   return label?.replace(/%([2-7][0-9a-f])/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 }
 
@@ -31,9 +33,6 @@ export const LINE_OF: Record<ExchangeFormat, (entry: Entry) => string> = {
     JSON.stringify({ format: JSONL_FORMAT, name, label, ids: items.map(qid), how, typical, singleUse }),
 };
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** The words of one of spaCy's token patterns, unless it asks for more than fixed words. */
 function phraseOf(pattern: unknown[]): string | undefined {
   const words = pattern.map((token) => {
@@ -44,19 +43,15 @@ function phraseOf(pattern: unknown[]): string | undefined {
 }
 
 /** A line of JSON Lines or of spaCy's patterns. A pattern that is no fixed name gives nothing. */
-export function parseJsonLine(text: string, place: Place): Omit<Listing, 'key'> | undefined {
+export function parseListing(
+  record: unknown,
+  place: Place,
+): (Omit<Listing, 'key' | 'label'> & { label?: string }) | undefined {
   const refuse = (cause: string): InputError => new InputError({ ...place, cause, fix: LINE_FIX });
-  let record: unknown;
-  try {
-    record = JSON.parse(text);
-  } catch (error) {
-    const fix = `${LINE_FIX}; for lists with a name a line, give their folder`;
-    throw new InputError({ ...place, cause: `not valid JSON (${messageOf(error)})`, fix });
-  }
   if (!isObject(record)) throw refuse('the line is not an object');
   const { format = JSONL_FORMAT, label, pattern, id, how, typical = true, singleUse = false } = record;
   checkFormat(`${place.file}:${place.line}`, 'the entry', Number(format), JSONL_FORMAT);
-  if (typeof label !== 'string') throw refuse('the line has no "label" that is text');
+  if (label !== undefined && typeof label !== 'string') throw refuse('the line has no "label" that is text');
   const name = Array.isArray(pattern) ? phraseOf(pattern) : (pattern ?? record.name);
   if (Array.isArray(pattern) && name === undefined) return undefined;
   if (typeof name !== 'string') throw refuse('the line has no "name" or "pattern" that is text');
@@ -67,7 +62,7 @@ export function parseJsonLine(text: string, place: Place): Omit<Listing, 'key'> 
     throw refuse('"typical" and "singleUse" are true or false');
   return {
     name: tidyName(name),
-    label: checkLabel(label, place),
+    ...(label !== undefined && { label: checkLabel(label, place) }),
     items: ids.map((own) => itemOf(own, place)),
     how: how === 'borrowed' ? how : 'name',
     typical,

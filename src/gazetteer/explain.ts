@@ -1,5 +1,4 @@
 import { findArtifact } from '../platform/artifacts.js';
-import { normalForm } from '../text/normal-form.js';
 import { Extract } from '../wikidata/extract-file.js';
 import { qid } from '../wikidata/item.js';
 import type { Naming } from '../wikidata/naming.js';
@@ -140,13 +139,13 @@ function storyOfBuild(home: string, key: string, lessons: Lessons): Built {
 
 /** Why a name is in a language's current gazetteer, or is not. */
 export async function explainName(home: string, lang: string, name: string): Promise<Story> {
-  const key = requireKey(name);
+  requireKey(name);
   const lessons = readLessons(requireGazetteer(home, lang).path);
-  const built: Built = lessons
-    ? storyOfBuild(home, key, lessons)
-    : { items: [], labels: [], reason: 'no imported list has this name' };
-
   return withCurrentGazetteer(home, lang, (gazetteer) => {
+    const key = gazetteer.keyOf(name);
+    const built: Built = lessons
+      ? storyOfBuild(home, key, lessons)
+      : { items: [], labels: [], reason: 'no imported list has this name' };
     const labels = new Map(built.labels.map((own) => [own.label, own]));
     const entries = gazetteer.entriesOf(key);
     for (const { label, items } of gazetteer.editsOf(key)?.before ?? [])
@@ -157,7 +156,7 @@ export async function explainName(home: string, lang: string, name: string): Pro
     }
     const matches = gazetteer
       .matchText(name)
-      .filter(({ start, end }) => normalForm(name.slice(start, end)) === key)
+      .filter(({ start, end }) => gazetteer.keyOf(name.slice(start, end)) === key)
       .map(({ label, ids, how }) => ({ label, ids, how }));
     const reason = labels.size > 0 ? undefined : built.reason;
     return { name, key, kept: entries.length > 0, ...built, reason, labels: [...labels.values()], matches };

@@ -1,3 +1,4 @@
+import type { NormalForm } from '../text/normal-form.js';
 import type { Matcher } from './matcher.js';
 import { openSoundMatcher } from './sound/matcher.js';
 
@@ -13,6 +14,7 @@ export interface FurtherMatcher {
 export interface MatcherSource {
   folder: string;
   lang: string;
+  keyOf: NormalForm;
   /** Whether the user blocked a name. A matcher that has names of its own must leave those out. */
   isBlocked(key: string, label: string): boolean;
 }

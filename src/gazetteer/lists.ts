@@ -5,19 +5,18 @@ import { sortedRecord, tally } from '../platform/collections.js';
 import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
 import { blamePath, hashFile } from '../platform/files.js';
-import { readLines } from '../platform/lines.js';
-import { tidyName } from '../text/names.js';
 import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
 import { applyEdits } from './apply-edits.js';
-import { labelOfListFile, parseJsonLine } from './exchange-formats.js';
+import { labelOfListFile } from './exchange-formats.js';
+import { readNames, requireLabel } from './name-lists.js';
 import type { GazetteerSummary } from './store.js';
 import { checkLabel } from './user-names.js';
 import { GazetteerWriter } from './writer.js';
 
 const LISTS_FIX =
-  'give a folder with a <LABEL>.txt for each label, such as PER.txt, with a name a line; or a .jsonl file';
+  'give a folder with a <LABEL>.txt for each label, such as PER.txt, with a name a line; or a file of CSV, TSV or JSON Lines with "name" and "label"';
 
-/** A file without a label has JSON on each line. */
+/** A file without a label gives each name its own. */
 interface List {
   label?: string;
   file: string;
@@ -33,15 +32,12 @@ async function findLists(source: string): Promise<List[]> {
 }
 
 async function copyList({ label, file }: List, writer: GazetteerWriter, dropped: Map<string, number>): Promise<void> {
-  for await (const lines of readLines(file)) {
-    for (const { text, number: line } of lines) {
-      if (!text.trim()) continue;
-      const listing = label
-        ? { label, name: tidyName(text), items: [], typical: true }
-        : parseJsonLine(text.trim(), { file, line });
-      const key = listing && normalForm(listing.name);
-      if (key) writer.add({ key, ...listing });
-      else tally(dropped, listing ? 'only punctuation' : 'not a fixed name');
+  const onDropped = (why: string): void => tally(dropped, why);
+  for await (const names of readNames(file, { label, onDropped })) {
+    for (const listed of names) {
+      const key = normalForm(listed.name);
+      if (key) writer.add({ ...listed, key, label: requireLabel(listed, LISTS_FIX) });
+      else onDropped('only punctuation');
     }
   }
 }
@@ -56,7 +52,7 @@ export async function importLists(
   const contents = await Promise.all(lists.map(async ({ label, file }) => [label, await hashFile(file)]));
   const inputs = { lang, lists: contents, normalForm: NORMAL_FORM_VERSION };
 
-  const base = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+  const base = await produce(context, { kind: 'gazetteer', version: 2, inputs }, async (folder) => {
     const [writer, dropped] = [new GazetteerWriter(folder, lang), new Map<string, number>()];
     try {
       for (const list of lists) await copyList(list, writer, dropped);

@@ -1,5 +1,5 @@
 import { sameExtent, type Span } from '../corpus/tags.js';
-import { normalForm } from '../text/normal-form.js';
+import { wordKey } from '../text/normal-form.js';
 
 /** The ways in which a match is found. */
 export const HOWS = ['name', 'added', 'borrowed', 'spelling', 'inflection', 'sound'] as const;
@@ -27,7 +27,7 @@ export const LONGEST_GAP = 3;
 
 /** Every run of whole tokens that is a stored key, by start and then by length. */
 export function findPhrases(tokens: readonly string[], keyFrom: KeyFrom): Phrase[] {
-  const keys = tokens.map(normalForm);
+  const keys = tokens.map(wordKey);
   const phrases: Phrase[] = [];
   keys.forEach((first, start) => {
     if (!first) return;
@@ -52,6 +52,18 @@ export function featuresOf(matches: readonly Span[], length: number): string[][]
   }
   const order = (tag: string): string => `${tag.slice(2)} ${tag[0]}`;
   return tags.map((own) => (own.size > 0 ? [...own].sort((a, b) => (order(a) < order(b) ? -1 : 1)) : ['O']));
+}
+
+/** Matches in raw text, as they are shown to users. */
+export function withTexts(text: string, matches: readonly Match[]): (Match & { text: string })[] {
+  return matches.map(({ start, end, label, ids, how }) => ({
+    start,
+    end,
+    text: text.slice(start, end),
+    label,
+    ids,
+    how,
+  }));
 }
 
 /** The leftmost-longest extents, each with all its labels. */

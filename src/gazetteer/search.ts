@@ -1,6 +1,7 @@
 import { range } from '../platform/collections.js';
 import type { Inflection } from '../text/inflection.js';
 import { byWord, KeyedTokens, utf8Of } from '../text/keyed-tokens.js';
+import type { NormalForm } from '../text/normal-form.js';
 import { qid } from '../wikidata/item.js';
 import { decodeFacts, type Fact } from './facts.js';
 import { type How, LONGEST_GAP, type Match, type Matcher } from './matcher.js';
@@ -14,13 +15,17 @@ interface Reading {
 }
 
 const NONE: readonly string[] = [];
+const [STOP, SHARP] = ['.', '#'].map((mark) => mark.charCodeAt(0)) as [number, number];
 const isExact = ({ kind }: Fact): boolean => kind === 'name' || kind === 'borrowed' || kind === 'added';
 const isBar = ({ kind }: Fact): boolean => kind === 'ordinary' || kind === 'blocked';
 const isOrdinary = ({ kind }: Fact): boolean => kind === 'ordinary';
 
 /** Finds a packed gazetteer's names, in tokens or in raw text. */
 export class Search {
-  private readonly tokens = new KeyedTokens();
+  private readonly tokens: KeyedTokens;
+  private readonly prefixes: boolean;
+  /** Where the names go on that begin with a stop, if there are any. */
+  private readonly afterStop: number;
   private readonly everyWord: boolean;
   private readonly afterApostrophe: boolean;
   private readonly basesOf: (word: string) => readonly string[];
@@ -32,7 +37,11 @@ export class Search {
     private readonly trie: Trie,
     private readonly labels: readonly string[],
     inflection: Inflection | undefined,
+    normalForm: NormalForm,
   ) {
+    this.tokens = new KeyedTokens(normalForm);
+    this.afterStop = trie.step(trie.root, STOP);
+    this.prefixes = inflection?.prefixes ?? false;
     this.everyWord = inflection?.everyWord ?? false;
     this.afterApostrophe = inflection?.afterApostrophe ?? false;
     this.basesOf = byWord((word) => inflection?.basesOf(word).map(utf8Of) ?? NONE);
@@ -44,14 +53,20 @@ export class Search {
     return this.search(further, withSingleUse);
   }
 
-  /** Offsets are string indexes. */
-  inText(text: string, further: readonly Matcher[]): Match[] {
-    this.tokens.readText(text);
+  /** Offsets are string indexes. `isOneName` is asked of each phrase that may hold a sentence's end. */
+  inText(text: string, further: readonly Matcher[], isOneName: (phrase: string) => boolean): Match[] {
+    const { tokens } = this;
+    tokens.readText(text);
     const matches = this.search(further, true);
+    let kept = 0;
     for (const match of matches) {
-      match.start = this.tokens.textStart(match.start);
-      match.end = this.tokens.textEnd(match.end - 1);
+      const { start, end } = match;
+      match.start = tokens.textStart(start);
+      match.end = tokens.textEnd(end - 1);
+      if (end - start === 1 || tokens.isPlainRun(start, end) || isOneName(text.slice(match.start, match.end)))
+        matches[kept++] = match;
     }
+    if (kept < matches.length) matches.length = kept;
     return matches;
   }
 
@@ -71,7 +86,13 @@ export class Search {
   /** By their ends, and for each end the reading that is letter for letter first. */
   private readingsFrom(start: number): Reading[] {
     if (this.readings.length > 0) this.readings = [];
-    if (this.tokens.keyEnd(start) > this.tokens.keyStart(start)) this.follow(this.trie.root, start, false);
+    const { tokens, trie, afterStop } = this;
+    if (tokens.keyEnd(start) > tokens.keyStart(start)) {
+      this.follow(trie.root, start, false);
+      if (this.prefixes) this.followBases(trie.root, start);
+    }
+    if (afterStop !== NOWHERE && !tokens.isPlain(start) && tokens.opensWithStop(start))
+      this.follow(afterStop, start, false);
     if (this.readings.length > 1) this.readings.sort((a, b) => a.end - b.end || +a.inflected - +b.inflected);
     return this.readings;
   }
@@ -82,6 +103,7 @@ export class Search {
       const start = tokens.keyStart(token);
       const end = tokens.keyEnd(token);
       gap = start === end ? gap + 1 : 0;
+      if (gap === 1) this.followSharp(place, token, inflected);
       if (gap > 0) continue;
       // A base starts as its word does, and that first byte ends most walks.
       const entered = trie.step(place, tokens.bytes[start]!);
@@ -99,8 +121,16 @@ export class Search {
       const place = this.trie.walkKey(from, base);
       if (place === NOWHERE) continue;
       this.note(place, token + 1, true);
-      if (this.everyWord) this.follow(place, token + 1, true);
+      if (this.everyWord || this.prefixes) this.follow(place, token + 1, true);
     }
+  }
+
+  /** Some corpora cut C# in two. */
+  private followSharp(from: number, token: number, inflected: boolean): void {
+    const place = this.trie.step(from, SHARP);
+    if (place === NOWHERE || this.tokens.text(token) !== '#') return;
+    this.note(place, token + 1, inflected);
+    this.follow(place, token + 1, inflected);
   }
 
   private note(place: number, end: number, inflected: boolean): void {

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { type Artifact, findArtifact } from '../platform/artifacts.js';
 import { getOrCreate, sortedRecord, sum, tally } from '../platform/collections.js';
-import { checkFormat, InputError } from '../platform/errors.js';
+import { InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/current.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
-import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
+import { type NormalForm, storedNormalForm } from '../text/normal-form.js';
+import { hasSameEnds } from '../text/sentences.js';
 import { blocks, type Change, changesOf, type Edits, patchTrie, readAppliedEdits } from './edits.js';
 import { type About, ENTRIES_FILE, type Entry, FORMAT, PACKED_FILE, parseItems, parseSense } from './entries.js';
 import { FURTHER_MATCHERS, type FurtherMatcher } from './further-matchers.js';
@@ -72,6 +73,8 @@ export interface GazetteerOptions {
 export class Gazetteer {
   /** The number of entries under each label. */
   readonly counts: Record<string, number>;
+  /** A name's key here. A gazetteer keeps the normal form that it was built in. */
+  readonly keyOf: NormalForm;
   private readonly database: Sqlite;
   private readonly about: About;
   private readonly selectByKey: Statement<[string], Row>;
@@ -88,10 +91,10 @@ export class Gazetteer {
     const file = join(folder, ENTRIES_FILE);
     this.database = openDatabase(file, 'the gazetteer', FORMAT);
     this.about = readAbout<About>(this.database)!;
-    checkFormat(file, "the names' normal form", this.about.normalForm, NORMAL_FORM_VERSION);
+    this.keyOf = storedNormalForm(file, this.about.normalForm);
     this.selectByKey = this.database.prepare('SELECT * FROM entries WHERE key = ? ORDER BY label');
     this.selectAncestors = this.database.prepare<[Type], string>('SELECT levels FROM ancestors WHERE type = ?').pluck();
-    this.changes = changesOf(options.edits ?? readAppliedEdits(folder), (key) =>
+    this.changes = changesOf(options.edits ?? readAppliedEdits(folder), this.keyOf, (key) =>
       this.selectByKey.all(key).map(entryOf),
     );
 
@@ -130,11 +133,19 @@ export class Gazetteer {
     return search.inTokens(tokens, matchers, false);
   };
 
-  /** What `match` finds in the text's plain tokens, with string indexes for offsets. */
-  matchText(text: string): Match[] {
+  /** What `match` finds in the sentences of raw text, with string indexes for offsets. */
+  readonly matchText = (text: string): Match[] => {
     const { search, matchers } = this.load();
-    return search.inText(text, matchers);
-  }
+    return search.inText(text, matchers, this.isOneName);
+  };
+
+  private readonly isOneName = (phrase: string): boolean => {
+    const names = (): string[] => {
+      const key = this.keyOf(phrase);
+      return [...this.entriesOf(key), ...(this.editsOf(key)?.before ?? [])].map(({ name }) => name);
+    };
+    return hasSameEnds(phrase, names, this.about.abbreviations);
+  };
 
   entriesOf(key: string): Entry[] {
     return this.changes.get(key)?.after ?? this.selectByKey.all(key).map(entryOf);
@@ -184,14 +195,14 @@ export class Gazetteer {
   private load(): NonNullable<Gazetteer['loaded']> {
     if (this.loaded) return this.loaded;
     if (!this.database.open) throw new Error('the gazetteer is closed');
-    const { folder, lang, about, changes } = this;
+    const { folder, lang, about, changes, keyOf } = this;
     const labels = [...new Set([...about.labels.map(({ label }) => label), ...this.edited.keys()])];
     const trie = new Trie(join(folder, PACKED_FILE));
     patchTrie(trie, changes, labels, lang);
-    const search = new Search(trie, labels, about.inflection ? inflectionOf(lang) : undefined);
+    const search = new Search(trie, labels, about.inflection ? inflectionOf(lang) : undefined, keyOf);
     const isBlocked = (key: string, label: string): boolean => changes.has(key) && blocks(changes.get(key)!, label);
     const { furtherMatchers = FURTHER_MATCHERS } = this.options;
-    const further = furtherMatchers.flatMap((open) => open({ folder, lang, isBlocked }) ?? []);
+    const further = furtherMatchers.flatMap((open) => open({ folder, lang, keyOf, isBlocked }) ?? []);
     return (this.loaded = { search, further, matchers: further.map((own): Matcher => own.match.bind(own)) });
   }
 }

@@ -1,7 +1,9 @@
+import { hashCorpus } from '../corpus/files.js';
+import { abbreviationsOf } from '../corpus/style.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { publishGazetteer } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
-import { hashFile } from '../platform/files.js';
+import { normalForm } from '../text/normal-form.js';
 import { applyEdits } from './apply-edits.js';
 import { isOrdinary } from './denoise.js';
 import { readGiven, readLessons } from './lessons.js';
@@ -29,7 +31,7 @@ async function fill(
   for (const words of [usageOfWords(sentences), ...members.map(({ path }) => readLessons(path)?.words ?? [])])
     for (const [word, usage] of words) if (isOrdinary(usage)) ordinary.add(word);
 
-  const writer = new GazetteerWriter(folder, lang);
+  const writer = new GazetteerWriter(folder, lang, abbreviationsOf(sentences));
   try {
     for (const [done, { path }] of members.entries()) {
       onProgress({ task: 'uniting the gazetteers', done, total: members.length });
@@ -38,7 +40,11 @@ async function fill(
           // Names are drawn from the members, so only they keep senses.
           for (const { how, sense, ...entry } of member.entriesUnder(label))
             if (how === 'added' || !ordinary.has(entry.key))
-              writer.add({ ...entry, ...(how === 'borrowed' && { how }) });
+              writer.add({
+                ...entry,
+                key: member.keyOf === normalForm ? entry.key : normalForm(entry.name),
+                ...(how === 'borrowed' && { how }),
+              });
         }
       });
     }
@@ -61,8 +67,8 @@ export async function uniteGazetteers(
   request: UnionRequest,
 ): Promise<Artifact<GazetteerSummary>> {
   const { lang, train, members } = request;
-  const inputs = { lang, train: train && (await hashFile(train)), members: members.map(({ id }) => id) };
-  const union = await produce(context, { kind: 'gazetteer', version: 1, inputs }, (folder) =>
+  const inputs = { lang, train: train && (await hashCorpus(train)), members: members.map(({ id }) => id) };
+  const union = await produce(context, { kind: 'gazetteer', version: 2, inputs }, (folder) =>
     fill(context, folder, request),
   );
   const gazetteer = await applyEdits(context, union);

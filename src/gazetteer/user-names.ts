@@ -7,8 +7,8 @@ import { isItemId, itemNumber } from '../wikidata/item.js';
 export type Place = Pick<Problem, 'file' | 'line'>;
 
 export function checkLabel(label: string, place: Place): string {
-  if (/^[^\s\p{Cc}]+$/u.test(label)) return label.normalize();
-  const cause = `${quote(label)} cannot be a label: ${label ? 'it has a space' : 'it is empty'}`;
+  if (/^[^\s\p{Cc}]+(?: [^\s\p{Cc}]+)*$/u.test(label)) return label.normalize();
+  const cause = `${quote(label)} cannot be a label: ${label.trim() ? 'it has a tab, a line break or a stray space' : 'it is empty'}`;
   throw new InputError({ ...place, cause, fix: 'use a label such as PER or creative-work' });
 }
 
@@ -21,10 +21,9 @@ export function itemOf(id: unknown, place: Place): number {
   });
 }
 
-/** The name's key. A name that has none is refused. */
-export function requireKey(name: string, place: Place = {}): string {
-  const key = normalForm(name);
-  if (key) return key;
+/** Refuses a name that has no key in any normal form. */
+export function requireKey(name: string, place: Place = {}): void {
+  if (normalForm(name) || /\p{S}/u.test(name)) return;
   throw new InputError({
     ...place,
     cause: `${quote(name)} cannot be matched`,

@@ -3,7 +3,7 @@ import { sum } from '../platform/collections.js';
 import { createDatabase, type Sqlite, type Statement, writeAbout } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
 import { utf8Of } from '../text/keyed-tokens.js';
-import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
+import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
 import { spellingsOf } from '../text/spellings.js';
 import type { Ancestry } from './class-graph.js';
 import {
@@ -24,6 +24,7 @@ import type { Type } from './types.js';
 
 /** Enough to get from cheddar's class up to food. */
 const LEVELS_KEPT = 4;
+const INNER_END = /(?:[!?。！？]|\p{L}{3}\.) ?[\p{L}\p{N}]/u;
 
 /** Listings of one key and label become one entry, which is borrowed or of single use only if all of them are. */
 export interface Listing extends Omit<Entry, 'how' | 'singleUse'> {
@@ -31,10 +32,10 @@ export interface Listing extends Omit<Entry, 'how' | 'singleUse'> {
   singleUse?: boolean;
 }
 
-// `ranked` is the name behind two digits, so that its least value is the best listing's, in any order of listings.
+// `ranked` is the name behind three digits, so that its least value is the best listing's, in any order of listings.
 const MERGE = `
   INSERT INTO entries (key, label, name, items, typical, borrowed, singleUse, sense)
-  SELECT key, label, substr(min(ranked), 3), coalesce(group_concat(items), ''), max(typical) AS best,
+  SELECT key, label, substr(min(ranked), 4), coalesce(group_concat(items), ''), max(typical) AS best,
     min(borrowed), min(singleUse), min(sense)
   FROM listings GROUP BY key, label ORDER BY label, best DESC, key;
   DROP TABLE listings;
@@ -46,7 +47,7 @@ const FACTS = `
     SELECT +key AS key, label, iif(borrowed, 'borrowed', 'name'), singleUse, items FROM entries
     UNION ALL
     SELECT spelling.value, label, 'spelling', singleUse, items FROM entries, json_each(spellings(entries.key)) AS spelling
-    WHERE entries.key GLOB '*[\u00c0-\u036f\u1e00-\u1eff]*'
+    WHERE entries.key GLOB '*[\u00c0-\u036f\u1e00-\u1eff\u30f4\u30fc]*'
     UNION ALL
     SELECT DISTINCT key, '', 'ordinary', 0, '' FROM ordinary
   ) ORDER BY 1, 2`;
@@ -61,6 +62,7 @@ export class GazetteerWriter {
   constructor(
     private readonly folder: string,
     private readonly lang: string,
+    private readonly abbreviations: string[] = [],
   ) {
     this.database = createDatabase(join(folder, ENTRIES_FILE), FORMAT, SCHEMA);
     this.database.function('spellings', (key: string) => JSON.stringify(spellingsOf(key, lang)));
@@ -77,7 +79,8 @@ export class GazetteerWriter {
   add({ key, label, name, items, typical, how, singleUse = false, sense }: Listing): void {
     if (!key) return;
     const borrowed = Number(how === 'borrowed');
-    const ranked = `${Number(!typical)}${borrowed}${name}`;
+    // Only the name that is kept can show that a match may hold a sentence's end, as "Yahoo! Japan" does.
+    const ranked = `${Number(!typical)}${borrowed}${Number(!INNER_END.test(name))}${name}`;
     const flags = [Number(typical), borrowed, Number(singleUse)];
     this.insert.run(key, label, ranked, items.join() || null, ...flags, sense ? formatSense(sense) : null);
   }
@@ -110,10 +113,18 @@ export class GazetteerWriter {
         new Trie(join(this.folder, PACKED_FILE)),
         labels.map(({ label }) => label),
         rules,
+        normalForm,
       );
       inflection = keepsInflection((tokens) => search.inTokens(tokens, [], false));
     }
-    writeAbout(this.database, { lang: this.lang, inflection, normalForm: NORMAL_FORM_VERSION, labels } satisfies About);
+    const { lang, abbreviations } = this;
+    writeAbout(this.database, {
+      lang,
+      inflection,
+      normalForm: NORMAL_FORM_VERSION,
+      abbreviations,
+      labels,
+    } satisfies About);
     this.database.exec('COMMIT');
     return {
       entries: sum(labels.map(({ entries }) => entries)),

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { askProcess } from '../../activities/outcome.js';
+import { sum } from '../platform/collections.js';
 import { packageFile } from '../platform/home.js';
 import { Refusal } from './refusal.js';
 import { LIMITS } from './settings.js';
@@ -12,10 +13,15 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+const BATCH_LENGTH = 2 ** 16;
+
+const lengthOf = (texts: readonly string[]): number => sum(texts.map(({ length }) => length));
+
 /** A lone request is tagged at once. Those that come while the model is busy are tagged together when it is free. */
 export class Batcher {
   private readonly queue: Waiting[] = [];
   private textsWaiting = 0;
+  private charactersWaiting = 0;
   private isBusy = false;
   private child: ChildProcess | undefined;
 
@@ -25,9 +31,13 @@ export class Batcher {
   ) {}
 
   tag(texts: string[]): Promise<TaggedBatch> {
-    if (this.textsWaiting + texts.length > LIMITS.textsWaiting)
+    if (
+      this.textsWaiting + texts.length > LIMITS.textsWaiting ||
+      this.charactersWaiting + lengthOf(texts) > LIMITS.charactersWaiting
+    )
       throw new Refusal(503, 'too much is waiting to be tagged; try again');
     this.textsWaiting += texts.length;
+    this.charactersWaiting += lengthOf(texts);
     return new Promise((resolve, reject) => {
       this.queue.push({ texts, resolve, reject });
       if (!this.isBusy) void this.drain();
@@ -43,10 +53,13 @@ export class Batcher {
     while (this.queue.length > 0) {
       const [requests, texts] = [[] as Waiting[], [] as string[]];
       while (this.queue[0] && texts.length + this.queue[0].texts.length <= LIMITS.textsToTag) {
+        // Short requests do not wait for a long document that came after them.
+        if (requests.length > 0 && lengthOf(texts) + lengthOf(this.queue[0].texts) > BATCH_LENGTH) break;
         texts.push(...this.queue[0].texts);
         requests.push(this.queue.shift()!);
       }
       this.textsWaiting -= texts.length;
+      this.charactersWaiting -= lengthOf(texts);
       try {
         // If the process died, a new one has one more try.
         const tagged = await this.ask(texts).catch((error: unknown) =>

@@ -4,6 +4,7 @@ import { jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zo
 import type { Logger } from 'pino';
 import { codeOf, InputError, messageOf } from '../platform/errors.js';
 import { aboutPackage } from '../platform/home.js';
+import { formatJson, withLongNumbers } from '../platform/json-records.js';
 import { guardAccess } from './access.js';
 import { addMetrics } from './metrics.js';
 import { addPageRoutes } from './page-routes.js';
@@ -26,9 +27,16 @@ async function createServer(home: string, host: string, log: FastifyBaseLogger):
   });
   guardAccess(app, host, process.env.WIKIGAIN_TOKEN?.trim());
   app.removeContentTypeParser('text/plain');
+  // Fastify's own parser refuses what is unsafe, but rounds a document's id of 64 bits.
+  const parseSafely = app.getDefaultJsonParser('error', 'error');
+  app.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, text, done) => {
+    void parseSafely(request, text, (error, body: unknown) =>
+      done(error, error ? undefined : withLongNumbers(text, body)),
+    );
+  });
   app.setValidatorCompiler(validatorCompiler);
   // The schemas of answers only describe them.
-  app.setSerializerCompiler(() => JSON.stringify);
+  app.setSerializerCompiler(() => formatJson);
   app.setErrorHandler((error: FastifyError, request, reply) => {
     const refusal = refusalOf(error);
     if (!refusal) log.error({ route: request.routeOptions.url, error: error.stack }, 'request failed');

@@ -4,12 +4,11 @@ export const USUAL_PORT = 8080;
 
 export const LIMITS = {
   bodyBytes: 2 ** 20,
-  /** In UTF-16 code units, as offsets are. */
-  textLength: 10_000,
   textsToMatch: 1000,
   textsToTag: 256,
   /** Of one language. Past it, requests are refused until the model has caught up. */
   textsWaiting: 8192,
+  charactersWaiting: 2 ** 24,
 };
 
 export const httpSchema = z.strictObject({

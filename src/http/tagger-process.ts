@@ -50,7 +50,12 @@ async function tag(batch: Batch): Promise<TaggedBatch> {
     await swap(batch).catch((error: unknown) => (open ? (fault = messageOf(error)) : Promise.reject(error)));
   }
   const { model, version, loaded, gazetteer } = open!;
-  return { model, version, fault, entities: await loaded.tagger.tagTexts(batch.texts, { match: gazetteer.match }) };
+  return {
+    model,
+    version,
+    fault,
+    entities: await loaded.tagger.tagTexts(batch.texts, { match: gazetteer.match, matchText: gazetteer.matchText }),
+  };
 }
 
 // A supervisor may signal every process of the service. This one ends when the server has drained.

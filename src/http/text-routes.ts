@@ -1,8 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { HOWS } from '../gazetteer/matcher.js';
+import type { RawDocument } from '../corpus/raw-documents.js';
+import { HOWS, withTexts } from '../gazetteer/matcher.js';
 import { getOrCreate } from '../platform/collections.js';
+import { OFFSET_UNITS, type OffsetUnit, toUnit } from '../text/offsets.js';
+import type { Extent } from '../text/tokens.js';
 import { Batcher } from './batcher.js';
 import type { Meters } from './metrics.js';
 import { Refusal } from './refusal.js';
@@ -13,22 +16,30 @@ interface Body {
   lang?: string | undefined;
   text?: string | undefined;
   texts?: string[] | undefined;
+  documents?: RawDocument[] | undefined;
+  offsets?: OffsetUnit | undefined;
 }
 
-const text = z.string().max(LIMITS.textLength);
-
 function bodyOf(mostTexts: number): z.ZodType<Body> {
+  const document = z.looseObject({ text: z.string() });
   return z
     .strictObject({
       lang: z.string().optional().describe('May be left out if the server has one language'),
-      text: text.optional(),
-      texts: z.array(text).max(mostTexts).optional().describe('A batch, in place of text'),
+      text: z.string().optional(),
+      texts: z.array(z.string()).max(mostTexts).optional().describe('A batch, in place of text'),
+      documents: z.array(document).max(mostTexts).optional().describe('A batch whose other fields come back with it'),
+      offsets: z.enum(OFFSET_UNITS).optional().describe('What start and end count. The default is utf16'),
     })
-    .refine((body) => (body.text === undefined) !== (body.texts === undefined), 'give "text" or "texts", and not both');
+    .refine(
+      ({ text, texts, documents }) => [text, texts, documents].filter((own) => own !== undefined).length === 1,
+      'give "text" or "texts" or "documents", and only one of them',
+    );
 }
 
+const textsOf = ({ text, texts, documents }: Body): string[] => texts ?? documents?.map((own) => own.text) ?? [text!];
+
 const span = {
-  start: z.int().describe('In UTF-16 code units'),
+  start: z.int().describe('In the unit that was asked for'),
   end: z.int(),
   text: z.string(),
   label: z.string(),
@@ -41,11 +52,17 @@ const refusal = z.object({ error: z.string() });
 
 /** An answer has the findings of its one text, or `results` with those of each. */
 function answerOf(head: z.ZodRawShape, findings: z.ZodRawShape): Record<string, z.ZodType> {
-  const batch = z.object({ ...head, results: z.array(z.object(findings)) });
+  const batch = z.object({ ...head, results: z.array(z.looseObject(findings)) });
   return { 200: z.union([z.object({ ...head, ...findings }), batch]), '4xx': refusal, '5xx': refusal };
 }
 
-const shaped = (body: Body, results: object[]): object => (body.texts ? { results } : results[0]!);
+function shaped(body: Body, field: 'matches' | 'entities', found: Extent[][]): object {
+  const results = textsOf(body).map((text, index) => ({
+    ...body.documents?.[index],
+    [field]: toUnit(text, found[index]!, body.offsets),
+  }));
+  return body.text === undefined ? { results } : results[0]!;
+}
 
 export function addTextRoutes(server: FastifyInstance, home: string, shelf: Shelf, meters: Meters): void {
   const app = server.withTypeProvider<ZodTypeProvider>();
@@ -60,13 +77,9 @@ export function addTextRoutes(server: FastifyInstance, home: string, shelf: Shel
     },
     ({ body }) => {
       const { lang, version, gazetteer } = shelf.get(body.lang);
-      const results = (body.texts ?? [body.text!]).map((own) => ({
-        matches: gazetteer
-          .matchText(own)
-          .map(({ start, end, label, ids, how }) => ({ start, end, text: own.slice(start, end), label, ids, how })),
-      }));
-      meters.texts.inc({ route: '/match', lang }, results.length);
-      return { lang, version, ...shaped(body, results) };
+      const found = textsOf(body).map((text) => withTexts(text, gazetteer.matchText(text)));
+      meters.texts.inc({ route: '/match', lang }, found.length);
+      return { lang, version, ...shaped(body, 'matches', found) };
     },
   );
 
@@ -100,16 +113,8 @@ export function addTextRoutes(server: FastifyInstance, home: string, shelf: Shel
         version,
         model,
         entities: tagged,
-      } = await getOrCreate(batchers, lang, () => batcherOf(lang)).tag(body.texts ?? [body.text!]);
-      return {
-        lang,
-        version,
-        model,
-        ...shaped(
-          body,
-          tagged.map((own) => ({ entities: own })),
-        ),
-      };
+      } = await getOrCreate(batchers, lang, () => batcherOf(lang)).tag(textsOf(body));
+      return { lang, version, model, ...shaped(body, 'entities', tagged) };
     },
   );
   app.addHook('onClose', () => batchers.forEach((own) => own.close()));

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Html, html } from '../report/html.js';
 import { page } from '../report/page.js';
-import { LIMITS } from './settings.js';
 import type { Published } from './shelf.js';
 
 /** What it shows goes in as text nodes, and so stays text. */
@@ -50,7 +49,7 @@ export function tryPage(languages: readonly Published[]): Html {
   const options = languages.map(
     ({ lang, gazetteer }) => html`<option data-labels="${gazetteer.labels.join(' ')}">${lang}</option>`,
   );
-  const form = html`<form><select name="lang" aria-label="Language">${options}</select><input name="text" dir="auto" aria-label="Sentence" placeholder="A sentence" maxlength="${LIMITS.textLength}" required autofocus /><button>Find entities</button></form><output></output>${new Html(`<script>${SCRIPT}</script>`)}`;
+  const form = html`<form><select name="lang" aria-label="Language">${options}</select><input name="text" dir="auto" aria-label="Sentence" placeholder="A sentence" required autofocus /><button>Find entities</button></form><output></output>${new Html(`<script>${SCRIPT}</script>`)}`;
   return page('Try a sentence', [
     html`<nav><a href="reports">Reports</a><a href="openapi.json">OpenAPI</a><a href="metrics">Metrics</a></nav>`,
     languages.length > 0 ? form : html`<p>Nothing is published yet. Run <code>wikigain build</code>.</p>`,

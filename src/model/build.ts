@@ -1,4 +1,4 @@
-import { readTrainingCorpus, requireSize } from '../corpus/files.js';
+import { hashCorpus, readTrainingCorpus, requireSize } from '../corpus/files.js';
 import type { Fold } from '../corpus/held-out.js';
 import { originalsOf, sourcesOf } from '../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
@@ -6,7 +6,6 @@ import type { Matcher } from '../gazetteer/matcher.js';
 import { type GazetteerSummary, withGazetteer } from '../gazetteer/store.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { Failure, InputError, messageOf } from '../platform/errors.js';
-import { hashFile } from '../platform/files.js';
 import { ensureTensorflowRuntime } from '../platform/native/tensorflow-runtime.js';
 import { keyOfTokens } from '../text/normal-form.js';
 import { FEATURE_VERSION } from './batch.js';
@@ -67,7 +66,7 @@ export async function buildModel(context: StepContext, request: ModelRequest): P
   const gazetteer = settings.strategy === 'baseline' ? undefined : request.gazetteer;
   const inputs = {
     lang,
-    train: await hashFile(train),
+    train: await hashCorpus(train),
     gazetteer: gazetteer?.id,
     settings: { ...settings, encoder: await encoderIdentity(settings.encoder) },
     seed,

@@ -4,7 +4,7 @@ import type { Fold } from '../corpus/held-out.js';
 import type { DataSource } from '../corpus/provenance.js';
 import { checkFormat, InputError } from '../platform/errors.js';
 import { readJson, writeJson } from '../platform/files.js';
-import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
+import { NORMAL_FORM_VERSION, storedNormalForm } from '../text/normal-form.js';
 import type { TextStyle } from '../text/tokens.js';
 import { FEATURE_VERSION } from './batch.js';
 import { type Calibration, UNCALIBRATED } from './calibration.js';
@@ -112,7 +112,8 @@ export function readCard(folder: string): Card {
   const { format, normalForm, ...stored } = readJson<Record<'format' | 'normalForm', unknown>>(file);
   const card = stored as Card;
   if (format !== 1 && format !== GAIN_FORMAT) checkFormat(file, 'the model', format, FORMAT);
-  checkFormat(file, "the names' normal form", normalForm, NORMAL_FORM_VERSION);
+  // A model has no keys of its own, so it serves under any normal form that is known.
+  storedNormalForm(file, normalForm);
   if (isEnsemble(card)) return card;
   if (card.features !== 1) checkFormat(file, "the model's input", card.features, FEATURE_VERSION);
   return format === 1 && !isSearched(card)

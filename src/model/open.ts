@@ -79,7 +79,7 @@ export async function openModel(
     await ensureTensorflowRuntime(onProgress);
     const tagger = await (
       await import('./tagger.js')
-    ).Tagger.load(folder, gazetteer?.match ?? (() => []), { moreVectors });
+    ).Tagger.load(folder, gazetteer?.match ?? (() => []), { moreVectors, matchText: gazetteer?.matchText });
     return {
       tagger,
       close() {

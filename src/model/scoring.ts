@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readTaggedCorpus, writeCorpus } from '../corpus/files.js';
+import { hashCorpus, readTaggedCorpus, writeCorpus } from '../corpus/files.js';
 import { isGenerated } from '../corpus/provenance.js';
 import { mentionKeys, type Sentence } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
@@ -7,12 +7,10 @@ import { lookUpTagger } from '../evaluate/look-up.js';
 import { type Breakdown, score, type Scores } from '../evaluate/score.js';
 import { type Artifact, artifactPath, produce, type StepContext } from '../platform/artifacts.js';
 import { chunks } from '../platform/collections.js';
-import { hashFile } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { withTagger } from './open.js';
+import { SENTENCES_AT_ONCE } from './raw-text.js';
 import type { Tagger, TagOptions } from './tagger.js';
-
-export const SENTENCES_AT_ONCE = 256;
 
 export interface Scoring {
   scores: Scores;
@@ -53,7 +51,7 @@ export async function scoreModel(
   train: string,
   files: readonly string[],
 ): Promise<Artifact<Scoring[]>> {
-  const inputs = { model: model.id, files: await Promise.all([train, ...files].map(hashFile)) };
+  const inputs = { model: model.id, files: await Promise.all([train, ...files].map(hashCorpus)) };
   return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
     const known = (await readTaggedCorpus(train)).filter((sentence) => !isGenerated(sentence));
     const [seen, lookUp] = [mentionKeys(known), lookUpTagger(known)];
@@ -94,7 +92,7 @@ export async function scorePair(
   context: StepContext,
   { model, gazetteer, file }: Record<'model' | 'gazetteer' | 'file', string>,
 ): Promise<Artifact<{ f1: number }>> {
-  const inputs = { model, gazetteer, file: await hashFile(file) };
+  const inputs = { model, gazetteer, file: await hashCorpus(file) };
   return produce(context, { kind: 'scores', version: 1, inputs }, async () => {
     const [gold, { home, onProgress }] = [await readTaggedCorpus(file), context];
     const progress = { task: `scoring with gazetteer ${gazetteer}`, onProgress };

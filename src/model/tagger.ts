@@ -1,13 +1,13 @@
 import { bioTagSet, sameSpan, type Span, spansOf } from '../corpus/tags.js';
 import type { Matcher } from '../gazetteer/matcher.js';
-import { mean, sum } from '../platform/collections.js';
-import { keyOfTokens } from '../text/normal-form.js';
-import { spell, tokenize, trimPunctuation } from '../text/tokens.js';
+import { chunks, mean, sum } from '../platform/collections.js';
+import { type Extent, spell } from '../text/tokens.js';
 import { calibrated } from './calibration.js';
-import { type Card, headOf, isEnsemble, type Member, membersOf, readCard } from './card.js';
+import { type Card, headOf, isEnsemble, isSearched, type Member, membersOf, readCard } from './card.js';
 import { decode, type Output } from './decoding.js';
 import { wordFeatures } from './features.js';
 import { MemberPool, type PoolOptions } from './member-pool.js';
+import { extentOf, SENTENCES_AT_ONCE, sentencesOf, tokensIn } from './raw-text.js';
 import { averageLogits, vote } from './voting.js';
 
 export interface ScoredSpan extends Span {
@@ -25,6 +25,8 @@ export interface Entity extends ScoredSpan {
 export interface TagOptions {
   /** In place of the tagger's gazetteer. */
   match?: Matcher;
+  /** The same gazetteer's names in raw text. No sentence ends inside one. */
+  matchText?: ((text: string) => Extent[]) | undefined;
   /** Whether the folds of Softmax and Span vote too, as those of a CRF always do. */
   foldsVote?: boolean;
 }
@@ -38,23 +40,33 @@ interface Opinion {
 /** A trained model or an ensemble, with the gazetteer that it reads. */
 export class Tagger {
   private readonly tags: string[];
+  /** Per-token vectors are given for whole lines, which must then stay whole. */
+  private readonly isByLine: boolean;
 
   private constructor(
     readonly card: Card,
     private readonly methods: readonly { members: Member[]; weight: number }[],
     private readonly pool: MemberPool,
     private readonly match: Matcher,
+    private readonly matchText: TagOptions['matchText'],
   ) {
+    this.isByLine = methods
+      .flatMap(({ members }) => members)
+      .some((own) => isSearched(own.card) && own.card.embeddings.some(({ kind }) => kind === 'tokenVectors'));
     this.tags = bioTagSet(card.labels);
   }
 
-  static async load(folder: string, match: Matcher, options?: PoolOptions): Promise<Tagger> {
+  static async load(
+    folder: string,
+    match: Matcher,
+    options?: PoolOptions & Pick<TagOptions, 'matchText'>,
+  ): Promise<Tagger> {
     const card = readCard(folder);
     const methods = membersOf(folder)
       .map((members, index) => ({ members, weight: isEnsemble(card) ? card.methods[index]!.weight : 1 }))
       .filter(({ weight }) => weight > 0);
     const members = methods.flatMap((method) => method.members);
-    return new Tagger(card, methods, await MemberPool.open(members, options), match);
+    return new Tagger(card, methods, await MemberPool.open(members, options), match, options?.matchText);
   }
 
   async tagTokens(
@@ -81,23 +93,33 @@ export class Tagger {
     });
   }
 
-  /** Cuts and spells raw text as the training corpus did. */
-  async tagTexts(texts: readonly string[], options?: TagOptions): Promise<Entity[][]> {
+  /** Cuts raw text of any length into sentences, and cuts and spells those as the training corpus did. */
+  async tagTexts(texts: readonly string[], options: TagOptions = {}): Promise<Entity[][]> {
     const { style } = this.card;
-    const sentences = texts.map((text) => tokenize(text, style));
-    const spans = await this.tagTokens(
-      sentences.map((tokens) => tokens.map(({ text }) => text)),
-      options,
+    const { matchText = this.matchText } = options;
+    const sentences = texts.flatMap((text, index) =>
+      (this.isByLine ? [{ start: 0, end: text.length }] : sentencesOf(text, style, matchText)).map((extent) => ({
+        index,
+        extent,
+      })),
     );
-    return spans.map((own, index) =>
-      own.flatMap(({ start: first, end: after, label, score, ids }) => {
-        const [whole, tokens] = [texts[index]!, sentences[index]!.slice(first, after)];
-        if (!keyOfTokens(tokens.map(({ text }) => text))) return [];
-        const extent = { start: tokens[0]!.start, end: tokens.at(-1)!.end };
-        const { start, end } = style.splitsPunctuation ? extent : trimPunctuation(whole, extent);
-        return { start, end, text: whole.slice(start, end), label, score, ids };
-      }),
-    );
+    const entities = texts.map((): Entity[] => []);
+    for (const batch of chunks(sentences, SENTENCES_AT_ONCE)) {
+      const tokens = batch.map(({ index, extent }) => tokensIn(texts[index]!, extent, style));
+      const spans = await this.tagTokens(
+        tokens.map((own) => own.map(({ text }) => text)),
+        options,
+      );
+      batch.forEach(({ index }, place) => {
+        const whole = texts[index]!;
+        for (const { start, end, label, score, ids } of spans[place]!) {
+          const extent = extentOf(whole, tokens[place]!.slice(start, end), style);
+          if (extent)
+            entities[index]!.push({ ...extent, text: whole.slice(extent.start, extent.end), label, score, ids });
+        }
+      });
+    }
+    return entities;
   }
 
   dispose(): void {

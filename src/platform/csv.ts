@@ -1,6 +1,11 @@
-import { Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
+import { CsvError, parse } from 'csv-parse';
+import { parse as parseAll } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify';
+import { InputError } from './errors.js';
 import { writeWhole } from './files.js';
+import { displayName, type Line, readLines } from './lines.js';
+import { peek, unpackedName } from './unpack.js';
 
 export type Cell = string | number | null | undefined;
 
@@ -8,4 +13,113 @@ export type Cell = string | number | null | undefined;
 export function writeCsv(file: string, columns: string[], rows: Iterable<readonly Cell[]>): Promise<void> {
   const encoder = stringify({ bom: true, header: true, columns, escape_formulas: true });
   return writeWhole(file, Readable.from(rows).compose<Readable>(encoder));
+}
+
+const DELIMITERS = ['\t', ',', ';', '|'];
+const LENIENT = { relax_quotes: true, relax_column_count: true, ltrim: true };
+/** A title, a date and a blank line may stand above a heading. */
+const HEADING_WITHIN = 6;
+const ROWS_AT_ONCE = 1000;
+
+/** A spreadsheet puts quotes around a cell of TSV that has some. Other programs write quotes as they are. */
+export const unquoted = (cell: string): string =>
+  cell.length > 1 && cell.startsWith('"') && cell.endsWith('"') && !cell.slice(1, -1).replaceAll('""', '').includes('"')
+    ? cell.slice(1, -1).replaceAll('""', '"')
+    : cell;
+
+/** One row that holds no line break. */
+export function splitCsvLine(line: string, delimiter: string): string[] {
+  const plain = (): string[] => line.split(delimiter).map((cell) => unquoted(cell.trim()));
+  if (delimiter === '\t' || !line.includes('"')) return plain();
+  try {
+    return (parseAll(line, { ...LENIENT, delimiter })[0] ?? []).map((cell) => cell.trim());
+  } catch (error) {
+    if (error instanceof CsvError) return plain();
+    throw error;
+  }
+}
+
+export interface Row {
+  cells: string[];
+  /** Where it starts. */
+  line: number;
+}
+
+export interface Table {
+  /** In lower case. Undefined if the file has none. */
+  heading: string[] | undefined;
+  /** Those below the heading that are not empty, some at a time. */
+  rows: AsyncIterable<Row[]>;
+}
+
+async function* tabbedRows(batches: AsyncIterable<Line[]>): AsyncGenerator<Row[]> {
+  for await (const lines of batches)
+    yield lines.map(({ text, number }) => ({ cells: splitCsvLine(text, '\t'), line: number }));
+}
+
+async function* csvRows(
+  batches: AsyncIterable<Line[]>,
+  delimiter: string,
+  file: string,
+  from: number,
+): AsyncGenerator<Row[]> {
+  async function* text(): AsyncGenerator<string> {
+    for await (const lines of batches) yield lines.map((line) => `${line.text}\n`).join('');
+  }
+  const parser = parse({ ...LENIENT, delimiter, info: true, max_record_size: 2 ** 20 });
+  // The loop below sees any error.
+  const records = pipeline(Readable.from(text()), parser, () => undefined);
+  let rows: Row[] = [];
+  let line = from;
+  try {
+    for await (const { record, info } of records as AsyncIterable<{ record: string[]; info: { lines: number } }>) {
+      rows.push({ cells: record.map((cell) => cell.trim()), line });
+      line = from + info.lines;
+      if (rows.length < ROWS_AT_ONCE) continue;
+      yield rows;
+      rows = [];
+    }
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const fix = 'close each quoted cell, and write a quotation mark inside one twice';
+    throw new InputError({ file: displayName(file), line, cause: `not valid CSV (${error.message})`, fix });
+  }
+  yield rows;
+}
+
+/**
+ * Streams CSV or TSV. The heading is the first of the first lines that has a name for which `isHeading` holds, and it shows
+ * the delimiter. With none, commas part the cells of a .csv file alone: in a plain list they belong to the text.
+ */
+export async function readTable(
+  file: string,
+  source: AsyncGenerator<Buffer>,
+  isHeading: (name: string, width: number) => boolean,
+): Promise<Table> {
+  const { head, bytes } = await peek(source, (start) => start.split(/\r\n?|\n/).length > HEADING_WITHIN);
+  const first = head
+    .replace(/^\ufeff/, '')
+    .split(/\r*\n|\r/)
+    .slice(0, HEADING_WITHIN);
+  const isCsv = /\.csv$/i.test(unpackedName(file));
+  const filled = first.findIndex((text) => text.trim());
+  const [found] = first.flatMap((text, index) =>
+    DELIMITERS.map((delimiter) => ({ index, delimiter, names: splitCsvLine(text.toLowerCase(), delimiter) }))
+      .filter(
+        ({ names }) => names.some((name) => isHeading(name, names.length)) && (names.length > 1 || index === filled),
+      )
+      .sort((a, b) => b.names.length - a.names.length),
+  );
+  const unnamed = isCsv ? (DELIMITERS.slice(0, 3).find((own) => first[filled]?.includes(own)) ?? ',') : '\t';
+  const delimiter = !found ? unnamed : found.names.length > 1 ? found.delimiter : isCsv ? ',' : '\t';
+  const from = (found?.index ?? -1) + 2;
+
+  async function* body(): AsyncGenerator<Line[]> {
+    for await (const lines of readLines(file, bytes)) yield lines.filter(({ number }) => number >= from);
+  }
+  async function* rows(): AsyncGenerator<Row[]> {
+    for await (const own of delimiter === '\t' ? tabbedRows(body()) : csvRows(body(), delimiter, file, from))
+      yield own.filter(({ cells }) => cells.some(Boolean));
+  }
+  return { heading: found?.names, rows: rows() };
 }

@@ -11,7 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { copyFile, link, mkdir, rename, rm, utimes } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { sortedRecord } from './collections.js';
 import { checkFormat, codeOf, InputError, messageOf } from './errors.js';
@@ -78,6 +78,16 @@ export function namesIn(folder: string): string[] {
   return isFolder(folder) ? readdirSync(folder).sort() : [];
 }
 
+/** A file, or the files in a folder and its subfolders in order of their names. Hidden ones are passed over. */
+export function filesUnder(path: string, above: readonly string[] = []): string[] {
+  if (!isFolder(path)) return [path];
+  // A link may lead back up.
+  const real = realpathSync(path);
+  if (above.includes(real)) return [];
+  const names = namesIn(path).filter((name) => !/^\.|^(?:__MACOSX|Thumbs\.db|desktop\.ini)$/.test(name));
+  return names.flatMap((name) => filesUnder(join(path, name), [...above, real]));
+}
+
 /** Fills a file or folder aside and renames it into place, so that no reader sees it half-written. */
 export async function publish(path: string, fill: (aside: string) => Promise<void>): Promise<void> {
   const aside = `${resolve(path)}.${randomUUID().slice(0, 8)}.partial`;
@@ -121,11 +131,14 @@ export function hashValue(value: unknown): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
+/** A folder's files would include the output the next time that it was read. */
 export function checkNotSameFile(input: string, output: string): void {
-  if (!existsSync(input) || !existsSync(output) || realpathSync(input) !== realpathSync(output)) return;
+  if (!existsSync(input)) return;
+  const [source, target] = [realpathSync(input), existsSync(output) ? realpathSync(output) : resolve(output)];
+  if (source !== target && !target.startsWith(source + sep)) return;
   throw new InputError({
     file: output,
-    cause: 'the output would replace the input',
+    cause: source === target ? 'the output would replace the input' : 'the output would become a part of the input',
     fix: 'name another file with --out',
   });
 }

@@ -58,7 +58,7 @@ export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, li
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export function decodeLine(bytes: Buffer, file: string, line: number): string {
+export function decodeLine(bytes: Buffer, file: string, line?: number): string {
   try {
     return utf8.decode(bytes);
   } catch {
@@ -66,7 +66,7 @@ export function decodeLine(bytes: Buffer, file: string, line: number): string {
       file,
       line,
       cause: 'the text is not UTF-8',
-      fix: 'save the file as uncompressed UTF-8 text',
+      fix: 'save the file as UTF-8 text',
     });
   }
 }
@@ -76,7 +76,11 @@ export function decodeLine(bytes: Buffer, file: string, line: number): string {
  * They come in batches of whatever has arrived, so a program that writes a line and waits gets its answer.
  * `source` stands in for the file's bytes.
  */
-export async function* readLines(file: string, source?: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+export async function* readLines(
+  file: string,
+  source?: AsyncIterable<Buffer>,
+  limit = TEXT_LINE_LIMIT,
+): AsyncGenerator<Line[]> {
   const name = displayName(file);
   let number = 0;
   const lineOf = (text: string): Line => {
@@ -89,7 +93,7 @@ export async function* readLines(file: string, source?: AsyncIterable<Buffer>): 
       fix: 'save the file as UTF-8 text',
     });
   };
-  for await (const lines of splitLines(source ?? openBytes(file), name, TEXT_LINE_LIMIT)) {
+  for await (const lines of splitLines(source ?? openBytes(file), name, limit)) {
     yield lines.flatMap((bytes) =>
       decodeLine(bytes, name, number + 1)
         .replace(/\r+$/, '')

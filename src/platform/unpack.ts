@@ -10,6 +10,8 @@ import { displayName, openBytes, STANDARD_INPUT } from './lines.js';
 export type Packing = 'plain' | 'gzip' | 'bzip2' | 'zstd' | 'xz';
 
 const MIB = 2 ** 20;
+/** Small, so that what is parsed from a chunk dies young. */
+const TEXT_CHUNK = MIB / 16;
 const MAGIC_LENGTH = 4;
 /** The first bytes, in hexadecimal. zstd's second form is the skippable frame with which pzstd begins. */
 const MAGIC: [Packing, RegExp][] = [
@@ -39,10 +41,10 @@ export interface Unpacked {
   bytes: AsyncIterable<Buffer>;
 }
 
-async function* gunzipped(packed: Readable): AsyncGenerator<Buffer> {
+async function* gunzipped(packed: Readable, chunkSize: number): AsyncGenerator<Buffer> {
   try {
     // The loop that reads the stream sees any error, so the callback has nothing to do.
-    yield* pipeline(packed, createGunzip({ chunkSize: MIB }), () => undefined);
+    yield* pipeline(packed, createGunzip({ chunkSize }), () => undefined);
   } catch (error) {
     throw codeOf(error).startsWith('Z_') ? new DamagedArchive(`gzip: ${messageOf(error)}`) : error;
   }
@@ -99,13 +101,14 @@ async function* readAhead(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
   if (errors.length > 0) throw errors[0];
 }
 
-/** Opens a file or standard input for `work`, and unpacks it as its first bytes call for. */
-export async function withUnpacked<T>(name: string, work: (opened: Unpacked) => Promise<T>): Promise<T> {
+/** Opens a file or standard input, and unpacks it as its first bytes call for. */
+async function openUnpacked(name: string, chunkSize: number): Promise<Unpacked & { close(): void }> {
   const file = displayName(name);
-  const source = openBytes(name, MIB)[Symbol.asyncIterator]();
+  const source = openBytes(name, chunkSize)[Symbol.asyncIterator]();
   const stats = name === STANDARD_INPUT ? undefined : statSync(name);
   let head: Buffer = Buffer.alloc(0);
-  for (let next; head.length < MAGIC_LENGTH && !(next = await source.next()).done;) {
+  // A short line that was typed gets its answer at once.
+  for (let next; head.length < MAGIC_LENGTH && !head.includes('\n') && !(next = await source.next()).done;) {
     head = Buffer.concat([head, next.value]);
   }
   const packing = MAGIC.find(([, magic]) => magic.test(head.toString('hex', 0, MAGIC_LENGTH)))?.[0] ?? 'plain';
@@ -120,16 +123,74 @@ export async function withUnpacked<T>(name: string, work: (opened: Unpacked) => 
   }
   const packed = Readable.from(stored(), { highWaterMark: 4 });
   let child: ChildProcessWithoutNullStreams | undefined;
-  try {
-    // Started now, so that a missing program is reported before any work is touched.
-    if (packing !== 'plain' && packing !== 'gzip') child = await startUnpacker(packing, file);
-    const unpacked = child ? through(child, packed, file) : packing === 'gzip' ? gunzipped(packed) : packed;
-    const size = stats?.isFile() ? stats.size : undefined;
-    return await work({ file, packing, size, bytesRead: () => bytesRead, bytes: readAhead(unpacked) });
-  } finally {
+  const close = (): void => {
     child?.kill('SIGKILL');
     packed.destroy();
     // Not awaited: a pipe whose writer is silent would hold up the error.
     void source.return?.();
+  };
+  try {
+    // Started now, so that a missing program is reported before any work is touched.
+    if (packing !== 'plain' && packing !== 'gzip') child = await startUnpacker(packing, file);
+  } catch (error) {
+    close();
+    throw error;
   }
+  const unpacked = child ? through(child, packed, file) : packing === 'gzip' ? gunzipped(packed, chunkSize) : packed;
+  const size = stats?.isFile() ? stats.size : undefined;
+  return { file, packing, size, bytesRead: () => bytesRead, bytes: readAhead(unpacked), close };
+}
+
+export async function withUnpacked<T>(name: string, work: (opened: Unpacked) => Promise<T>): Promise<T> {
+  const opened = await openUnpacked(name, MIB);
+  try {
+    return await work(opened);
+  } finally {
+    opened.close();
+  }
+}
+
+/** The bytes of a user's file, which may be packed. `onRead` is told how much of the stored file has been read. */
+export async function* unpackedBytes(
+  name: string,
+  onRead?: (done: number, total: number | undefined) => void,
+): AsyncGenerator<Buffer> {
+  const opened = await openUnpacked(name, TEXT_CHUNK);
+  try {
+    for await (const chunk of opened.bytes) {
+      onRead?.(opened.bytesRead(), opened.size);
+      yield chunk;
+    }
+  } catch (error) {
+    if (!(error instanceof DamagedArchive)) throw error;
+    const cause = `the file is cut off or damaged (${error.message})`;
+    throw new InputError({ file: opened.file, cause, fix: 'download or pack it again' });
+  } finally {
+    opened.close();
+  }
+}
+
+/** A file's name as it would be unpacked. */
+export const unpackedName = (file: string): string => file.replace(/\.(?:gz|bz2|zst|xz)$/i, '');
+
+/** The start of a stream as text, and the whole stream again. It reads until `isEnough` or the end. */
+export async function peek(
+  bytes: AsyncGenerator<Buffer>,
+  isEnough: (head: string) => boolean,
+): Promise<{ head: string; bytes: AsyncGenerator<Buffer> }> {
+  let start: Buffer = Buffer.alloc(0);
+  while (start.length < TEXT_CHUNK && !isEnough(start.toString())) {
+    const next = await bytes.next();
+    if (next.done) break;
+    start = Buffer.concat([start, next.value]);
+  }
+  async function* again(): AsyncGenerator<Buffer> {
+    try {
+      yield start;
+      yield* bytes;
+    } finally {
+      await bytes.return(undefined);
+    }
+  }
+  return { head: start.toString(), bytes: again() };
 }

@@ -1,11 +1,17 @@
+import { type Layout, layoutIn } from '../corpus/layout.js';
 import { type Pointer, readPointer } from '../platform/current.js';
 
-/** The part of a build's request that names its files. The rest says how to train. */
-export interface Sources {
+/** The part of a build's request that names its files and their layout. The rest says how to train. */
+export interface Sources extends Layout {
   train?: string | undefined;
   dev?: string | undefined;
   test?: string[] | undefined;
   dump?: string | undefined;
+}
+
+export function withoutLayout(request: Sources): Sources {
+  const layout = layoutIn(request);
+  return Object.fromEntries(Object.entries(request).filter(([key]) => !(key in layout)));
 }
 
 /** Notes what a build was asked for. One that trained nothing leaves the earlier word on training as it was. */
@@ -14,7 +20,9 @@ export function rememberRequest(
   { until, indexLanguages, ...request }: Sources & { until?: string | undefined; indexLanguages?: unknown },
 ): void {
   const { train, dev, test, dump } = request;
-  pointer.request = until ? { ...pointer.request, train, dev, test, dump } : request;
+  pointer.request = until
+    ? { ...withoutLayout(pointer.request ?? {}), ...layoutIn(request), train, dev, test, dump }
+    : request;
 }
 
 export const rememberedRequest = (home: string, lang: string): Sources => readPointer(home, lang).request ?? {};

@@ -16,6 +16,8 @@ export interface SearchFindings extends Record<'scores' | 'winner' | 'allCandida
 export interface Findings {
   /** The dev set, then each test set. Coverage and scores come in this order. Empty if there is no corpus. */
   files: string[];
+  /** The test sets as the user named them, where `files` may have copies. */
+  tests?: string[];
   warnings: string[];
   /** By language. */
   live?: Record<string, LiveSummary>;

@@ -1,8 +1,9 @@
 import type { BuildPlan, BuildRequest } from '../../workflows/contract.js';
+import { layoutIn } from '../corpus/layout.js';
 import type { CorpusPart } from '../corpus/splits.js';
 import { InputError } from '../platform/errors.js';
 import { isTrack, MULTI } from '../text/languages.js';
-import { findDev, findTrainingCorpus, lastingFile, requireTrainingCorpus } from './home-files.js';
+import { findDev, findTrainingCorpus, lastingCorpus, requireTrainingCorpus } from './home-files.js';
 import type { Settings } from './settings.js';
 
 /** The corpora that the home folder has of a track's languages. */
@@ -26,7 +27,7 @@ export function corpusPlan(
   home: string,
   settings: Settings,
   request: BuildRequest,
-): Pick<BuildPlan, 'train' | 'dev' | 'test' | 'parts' | 'seed'> {
+): Pick<BuildPlan, 'train' | 'dev' | 'test' | 'parts' | 'seed' | 'layout'> {
   const { lang } = request;
   const parts = partsOf(home, membersOf(lang, settings));
   const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
@@ -34,15 +35,16 @@ export function corpusPlan(
   const corpus =
     request.train ??
     (request.until === 'gazetteer' || isJoined ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
-  const train = corpus && lastingFile(home, corpus);
+  const train = corpus && lastingCorpus(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);
   if (!train && !isJoined && !dev && request.test?.length)
     throw new InputError({ cause: 'there are test sets, but no dev set', fix: 'name the first of them with --dev' });
   return {
     train,
-    dev: dev && lastingFile(home, dev),
-    test: (request.test ?? []).map((file) => lastingFile(home, file)),
+    dev: dev && lastingCorpus(home, dev),
+    test: (request.test ?? []).map((file) => lastingCorpus(home, file)),
     ...(isJoined && { parts }),
+    layout: { flags: layoutIn(request), settings: settings.corpus },
     seed: request.seed ?? settings.seed,
   };
 }

@@ -1,7 +1,9 @@
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { corpusFiles } from '../corpus/files.js';
 import { InputError } from '../platform/errors.js';
 import { isFolder, namesIn, requireFile } from '../platform/files.js';
+import { unpackedName } from '../platform/unpack.js';
 
 const OWN_FOLDERS = [
   'answers',
@@ -17,6 +19,8 @@ const OWN_FOLDERS = [
   'temporal',
   'work',
 ];
+/** In order of preference. The last is a folder's. */
+const CORPUS_ENDINGS = ['.conll', '.jsonl', '.conllu', '.iob2', '.iob', '.bio', '.tsv', '.csv', '.json', '.txt', ''];
 const DUMP_NAME = /\.(?:nd)?json(?:\.(?:gz|bz2|zst|xz))?$/;
 
 const statsOf = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
@@ -33,17 +37,27 @@ function theOnly(files: string[], home: string, what: string, flag: string): str
 }
 
 function corpusIn(folder: string, name: string): string | undefined {
-  return entriesOf(folder).find((file) => ['conll', 'jsonl'].some((ending) => file.endsWith(`/${name}.${ending}`)));
+  const entries = entriesOf(folder);
+  return CORPUS_ENDINGS.flatMap((ending) =>
+    entries.filter((file) => basename(unpackedName(file)) === name + ending && (ending || isFolder(file))),
+  )[0];
 }
 
-/** `corpora/<lang>_train.conll`, or the same file in a folder that was copied whole into `corpora/` or the home. */
-export function findTrainingCorpus(home: string, lang: string): string | undefined {
+/** `corpora/<lang>_train.conll`, or else the same file in any folder that was copied whole into `corpora/` or the home. */
+function trainingCorpora(home: string, lang: string): string[] {
   const [corpora, name] = [join(home, 'corpora'), `${lang}_train`];
-  const elsewhere = [home, ...entriesOf(home), ...entriesOf(corpora)]
+  const usual = corpusIn(corpora, name);
+  if (usual) return [usual];
+  return [home, ...entriesOf(home), ...entriesOf(corpora)]
     .filter((folder) => !OWN_FOLDERS.some((own) => folder === join(home, own)))
     .flatMap((folder) => corpusIn(folder, name) ?? []);
-  return corpusIn(corpora, name) ?? theOnly(elsewhere, home, `${name} corpus`, '--train');
 }
+
+export function findTrainingCorpus(home: string, lang: string): string | undefined {
+  return theOnly(trainingCorpora(home, lang), home, `${lang}_train corpus`, '--train');
+}
+
+const isSameFile = (a: string, b: string): boolean => existsSync(b) && realpathSync(a) === realpathSync(b);
 
 export function requireTrainingCorpus(home: string, lang: string): string {
   const found = findTrainingCorpus(home, lang);
@@ -57,19 +71,21 @@ export function requireTrainingCorpus(home: string, lang: string): string {
 
 /** The dev set that belongs to a training set, as en_dev.conll does to en_train.conll beside it. */
 export function devBeside(train: string): string | undefined {
-  const dev = train.replace(/train(?=\.\w+$)/, 'dev');
+  const dev = train.replace(/train(?=(?:\.\w+){0,2}\/?$)/, 'dev');
   return dev !== train && statsOf(dev) ? dev : undefined;
 }
 
+/** The home folder's dev set belongs to the home folder's training set, and to no other. */
 export function findDev(home: string, lang: string, train: string | undefined): string | undefined {
-  return (train && devBeside(train)) ?? corpusIn(join(home, 'corpora'), `${lang}_dev`);
+  const isAtHome = !train || trainingCorpora(home, lang).some((own) => isSameFile(own, train));
+  return (train && devBeside(train)) ?? (isAtHome ? corpusIn(join(home, 'corpora'), `${lang}_dev`) : undefined);
 }
 
 /** The packed dumps in the home folder, and any in its `wikidata/` or `dumps/`. */
 export function dumpsIn(home: string): string[] {
   const packed = entriesOf(home).filter((file) => !file.endsWith('json'));
   const files = [...packed, ...entriesOf(join(home, 'wikidata')), ...entriesOf(join(home, 'dumps'))];
-  return files.filter((file) => DUMP_NAME.test(file));
+  return files.filter((file) => DUMP_NAME.test(file) && !/_(?:train|dev)\.json\./.test(basename(file)));
 }
 
 export function findDump(home: string): string | undefined {
@@ -85,6 +101,25 @@ export function lastingFile(home: string, name: string): string {
     file,
     cause: 'this is a pipe or a device, and a build reads its input more than once',
     fix: 'save it as a file',
+  });
+}
+
+/** The same for a corpus, which may be a folder. One with a dev or test set beside its training set would leak them. */
+export function lastingCorpus(home: string, name: string): string {
+  const path = resolve(home, name);
+  if (!isFolder(path)) return lastingFile(home, name);
+  const named = (split: RegExp): string | undefined =>
+    corpusFiles(path).find((file) =>
+      relative(path, file)
+        .split(/[^a-z]+/i)
+        .some((word) => split.test(word)),
+    );
+  const [train, other] = [named(/^train(?:ing)?$/i), named(/^(?:dev|test[ab]?|valid(?:ation)?)$/i)];
+  if (!train || !other) return path;
+  throw new InputError({
+    file: path,
+    cause: `the folder holds both ${relative(path, train)} and ${relative(path, other)}, and would be read as one corpus`,
+    fix: 'name each split with its own flag, as in --train and --dev',
   });
 }
 

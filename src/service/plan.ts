@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type BuildPlan, type BuildRequest, type GazetteerPlan, STOPS } from '../../workflows/contract.js';
 import { mixShareOf } from '../augment/settings.js';
+import { layoutSchema } from '../corpus/layout.js';
 import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES } from '../model/settings.js';
 import { InputError } from '../platform/errors.js';
 import { settingsFile } from '../platform/home.js';
@@ -17,6 +18,7 @@ import { ensembleFor, trainingSettingsFor } from './training-plan.js';
 
 const path = z.string().min(1);
 const requestSchema: z.ZodType<BuildRequest> = z.strictObject({
+  ...layoutSchema.shape,
   lang: z.string(),
   train: path.optional(),
   dev: path.optional(),

@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { BuildRequest } from '../../workflows/contract.js';
 import type { SearchOrder, SearchPlan, SearchRequest } from '../../workflows/search-contract.js';
+import { layoutSchema } from '../corpus/layout.js';
 import { currentGazetteer, requireGazetteer } from '../gazetteer/store.js';
 import { CARD_FILE, isEnsemble, isSearched, readCard } from '../model/card.js';
 import { checkModelDestination } from '../model/folder.js';
@@ -26,6 +27,7 @@ import { trainingSettingsFor } from './training-plan.js';
 
 const path = z.string().min(1).optional();
 const requestSchema: z.ZodType<SearchRequest> = z.strictObject({
+  ...layoutSchema.shape,
   lang: z.string(),
   train: path,
   dev: path,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { augmentSchema } from '../augment/settings.js';
+import { layoutSchema } from '../corpus/layout.js';
 import { gazetteerSchema } from '../gazetteer/settings.js';
 import { httpSchema } from '../http/settings.js';
 import { searchSchema } from '../model/search/settings.js';
@@ -39,6 +40,7 @@ const settingsSchema = z.strictObject({
   preset: z.enum(PRESET_NAMES).default('quick'),
   seed: z.int().nonnegative().default(1),
   device: z.enum(DEVICE_CHOICES).default('auto'),
+  corpus: section(layoutSchema),
   wikidata: section(wikidataSchema),
   gazetteer: section(gazetteerSchema),
   augment: section(augmentSchema),

@@ -8,15 +8,16 @@ import type {
   ReportRequest,
   StudyPlan,
 } from '../../workflows/upkeep-contract.js';
+import { layoutIn, layoutSchema, whereItFits } from '../corpus/layout.js';
 import { requireGazetteer } from '../gazetteer/store.js';
 import { builtLanguages, readCurrent } from '../platform/current.js';
 import { InputError } from '../platform/errors.js';
-import { rememberedRequest, type Sources } from '../refresh/remembered.js';
+import { rememberedRequest, type Sources, withoutLayout } from '../refresh/remembered.js';
 import { checkLanguageOrTrack, isTrack } from '../text/languages.js';
 import { describeIndex, type IndexAbout } from '../wikidata/entity-index.js';
 import { isNewerDump } from '../wikidata/import.js';
 import { corpusPlan } from './corpus-plan.js';
-import { dumpsIn, lastingFile } from './home-files.js';
+import { dumpsIn, lastingCorpus } from './home-files.js';
 import { planWithDump } from './plan.js';
 import { parseRequest } from './request.js';
 import { readSettings, type Settings } from './settings.js';
@@ -26,6 +27,7 @@ const MOST_CACHE_DAYS = 7;
 
 const path = z.string().min(1).optional();
 const refreshSchema: z.ZodType<RefreshRequest> = z.strictObject({
+  ...layoutSchema.shape,
   lang: z.string(),
   dump: path,
   train: path,
@@ -34,6 +36,7 @@ const refreshSchema: z.ZodType<RefreshRequest> = z.strictObject({
   force: z.boolean().optional(),
 });
 const reportSchema: z.ZodType<ReportRequest> = z.strictObject({
+  ...layoutSchema.shape,
   lang: z.union([z.string(), z.array(z.string()).min(1)]).optional(),
   corpus: path,
   out: path,
@@ -75,7 +78,9 @@ export function planRefresh(home: string, input: unknown): RefreshPlan {
     home,
     settings,
     {
-      ...earlier,
+      // How the earlier corpus was laid out says nothing of a new one.
+      ...(request.train ? withoutLayout(earlier) : earlier),
+      ...layoutIn(request),
       ...files,
       lang,
       indexLanguages: index?.languages,
@@ -100,7 +105,7 @@ export function planRefresh(home: string, input: unknown): RefreshPlan {
 
 /** Each language is measured on the corpus that was named, or else on its latest build's dev set. */
 export function planReport(home: string, input: unknown): ReportPlan {
-  const { lang: asked, corpus, out } = parseRequest(reportSchema, input);
+  const { lang: asked, corpus, out, ...flags } = parseRequest(reportSchema, input);
   const built = builtLanguages(home).filter((lang) => readCurrent(home, lang).gazetteer);
   const languages = asked === undefined ? built : [...new Set([asked].flat().map(checkLanguageOrTrack))];
   if (languages.length === 0)
@@ -111,15 +116,15 @@ export function planReport(home: string, input: unknown): ReportPlan {
   const [settings, warnings] = [readSettings(home), [] as string[]];
   const studies = languages.flatMap((lang): StudyPlan[] => {
     requireGazetteer(home, lang);
-    const request = { ...rememberedRequest(home, lang), lang, test: [], until: 'gazetteer' as const };
+    const request = { ...rememberedRequest(home, lang), ...flags, lang, test: [], until: 'gazetteer' as const };
     if (corpus) {
-      const file = lastingFile(home, corpus);
+      const file = lastingCorpus(home, corpus);
       if (request.train && resolve(home, request.train) === file)
         warnings.push(`the gazetteer of ${lang} learned from this corpus, so its figures here are too high`);
-      return [{ lang, corpus: file }];
+      return [{ lang, corpus: file, layout: { flags, settings: { ...settings.corpus, ...layoutIn(request) } } }];
     }
     const plan = corpusPlan(home, settings, request);
-    if (plan.dev) return [{ lang, corpus: plan.dev }];
+    if (plan.dev) return [{ lang, corpus: plan.dev, layout: whereItFits(plan.layout) }];
     if (plan.train ?? plan.parts) return [{ lang, plan }];
     warnings.push(`${lang} is left out, as it has no corpus`);
     return [];

@@ -5,9 +5,11 @@ import { normalForm } from './normal-form.js';
 export interface Inflection {
   /** Whether every word of a name may take an ending, or only the last. */
   everyWord: boolean;
+  /** Whether the first word takes a prefix, and no word an ending. */
+  prefixes?: boolean;
   /** Whether endings stand only after an apostrophe. */
   afterApostrophe: boolean;
-  /** Whether corpora in the language commonly leave endings out of their mentions, so that one may turn the rules off. */
+  /** Whether corpora in the language commonly leave endings or prefixes out of their mentions, so that one may turn the rules off. */
   optional?: boolean;
   /** The characters that an inflected word's key can end in. */
   finals: string;
@@ -53,6 +55,45 @@ function byApostrophe(finals: string, endings: RegExp): Inflection {
     },
   };
 }
+
+/** Each rule has prefixes, and what the base has in their place. */
+function byPrefixes(shortestBase: number, rules: [prefixes: string[], replacement?: string][]): Inflection {
+  const table = rules.flatMap(([prefixes, replacement = '']) =>
+    prefixes.map((prefix) => ({ prefix: normalForm(prefix), replacement })),
+  );
+  return {
+    everyWord: false,
+    prefixes: true,
+    afterApostrophe: false,
+    finals: '',
+    basesOf(word) {
+      const key = normalForm(word);
+      const bases = table.flatMap(({ prefix, replacement }) =>
+        key.startsWith(prefix) ? replacement + key.slice(prefix.length) : [],
+      );
+      return [...new Set(bases.filter((base) => base.length >= shortestBase && base !== key))];
+    },
+  };
+}
+
+/** One choice from each list, in order. */
+const stacked = (...lists: string[][]): string[] =>
+  lists.reduce((heads, list) => heads.flatMap((head) => list.map((part) => head + part))).filter(Boolean);
+
+const ARABIC_CONJUNCTIONS = ['', 'و', 'ف'];
+const ARABIC = byPrefixes(3, [
+  [stacked(ARABIC_CONJUNCTIONS, ['', 'ب', 'ل', 'ك'])],
+  // After li-, the article loses its alef: للقاهرة. Before another lam it goes altogether: للاذقية.
+  [stacked(ARABIC_CONJUNCTIONS, ['لل']), 'ال'],
+  [stacked(ARABIC_CONJUNCTIONS, ['لل']), 'الل'],
+]);
+
+const HEBREW_CONJUNCTIONS = stacked(['', 'ו'], ['', 'ש', 'כש']).concat('');
+const HEBREW = byPrefixes(3, [
+  [stacked(HEBREW_CONJUNCTIONS, ['', 'ב', 'ל', 'כ', 'מ', 'ה', 'מה'])],
+  // These take the article's place: בבית הלבן.
+  [stacked(HEBREW_CONJUNCTIONS, ['ב', 'ל', 'כ']), 'ה'],
+]);
 
 // Plurals are left out in every language but Russian: they turn common nouns into matches, and seldom find a name.
 const ENGLISH = byApostrophe('s', /^s$/);
@@ -137,10 +178,12 @@ const TURKISH = byApostrophe('aeiuünr', TURKISH_SUFFIXES);
 const optional = (inflection: Inflection): Inflection => ({ ...inflection, optional: true });
 
 const INFLECTIONS = new Map([
+  ['ar', optional(ARABIC)],
   ['bn', BANGLA],
   ['de', optional(GERMAN)],
   ['en', optional(ENGLISH)],
   ['fa', PERSIAN],
+  ['he', optional(HEBREW)],
   ['ko', optional(KOREAN)],
   ['ru', RUSSIAN],
   ['tr', TURKISH],

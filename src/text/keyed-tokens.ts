@@ -1,5 +1,7 @@
-import { normalForm } from './normal-form.js';
-import { PLAIN_STYLE, type Token, tokenize } from './tokens.js';
+import { getOrCreate } from '../platform/collections.js';
+import { FOOTNOTE, MARKUP } from './markup.js';
+import type { NormalForm } from './normal-form.js';
+import { FINE_STYLE, type Token, tokenize } from './tokens.js';
 
 const CACHED_WORDS = 50_000;
 const LONGEST_CACHED = 32;
@@ -25,10 +27,26 @@ export function utf8Of(key: string): string {
   return /[\u0080-\uffff]/.test(key) ? Buffer.from(key).toString('latin1') : key;
 }
 
-const keyOf = byWord((token) => utf8Of(normalForm(token)));
-const piecesOf = byWord((chunk): Token[] =>
-  tokenize(chunk, PLAIN_STYLE).map(({ text, start, end }) => ({ text: keyOf(text), start, end })),
-);
+const IS_FOOTNOTE = new RegExp(`^${FOOTNOTE}$`);
+const ANY_MARKUP = new RegExp(MARKUP, 'uy');
+
+interface Keys {
+  ofToken(token: string): string;
+  /** The tokens of text with no space in it, each with its key for its text. */
+  ofChunk(chunk: string): Token[];
+}
+
+/** Shared by all gazetteers of one normal form. */
+const KEYS = new Map<NormalForm, Keys>();
+
+function keysIn(normalForm: NormalForm): Keys {
+  // The search itself deals with the stop of .NET. A footnote's key ends a match, as a tag's does.
+  const ofToken = byWord((token) => (IS_FOOTNOTE.test(token) ? '<' : utf8Of(normalForm(token).replace(/^\./, ''))));
+  const ofChunk = byWord((chunk) =>
+    tokenize(chunk, FINE_STYLE).map(({ text, start, end }) => ({ text: ofToken(text), start, end })),
+  );
+  return { ofToken, ofChunk };
+}
 
 const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
 /** The key of each ASCII letter and digit, and 0 for the rest. */
@@ -37,8 +55,18 @@ const PLAIN_KEYS = Uint8Array.from({ length: 128 }, (_, code) => {
   return /[a-z0-9]/i.test(character) ? character.toLowerCase().charCodeAt(0) : 0;
 });
 /** Marks that are tokens of their own at the edge of a word. */
-const EDGE_MARKS = Uint8Array.from({ length: 128 }, (_, code) => +',.;:!?()[]"'.includes(String.fromCharCode(code)));
+const EDGE_MARKS = Uint8Array.from({ length: 128 }, (_, code) => +',.;:!?()]"'.includes(String.fromCharCode(code)));
 const isEdgeMark = (code: number): boolean => code < 128 && EDGE_MARKS[code] === 1;
+
+/** The next space from `from` on that is not inside a tag. */
+function chunkEnd(text: string, from: number): number {
+  let end = from;
+  while (end < text.length && !isSpace(text.charCodeAt(end))) {
+    ANY_MARKUP.lastIndex = end;
+    end = text[end] === '<' && ANY_MARKUP.test(text) ? ANY_MARKUP.lastIndex : end + 1;
+  }
+  return end;
+}
 
 /** A text's tokens, with their keys end to end in UTF-8. It is filled anew for each text, so that little is allocated. */
 export class KeyedTokens {
@@ -48,6 +76,11 @@ export class KeyedTokens {
   private places = new Int32Array(4 * 256);
   private size = 0;
   private source: string | readonly string[] = '';
+  private readonly keys: Keys;
+
+  constructor(normalForm: NormalForm) {
+    this.keys = getOrCreate(KEYS, normalForm, () => keysIn(normalForm));
+  }
 
   keyStart(token: number): number {
     return token === 0 ? 0 : this.keyEnd(token - 1);
@@ -75,12 +108,27 @@ export class KeyedTokens {
     return typeof source === 'string' ? source.slice(this.textStart(token), this.textEnd(token)) : source[token]!;
   }
 
-  readTokens(tokens: readonly string[]): void {
-    this.reset(tokens);
-    for (const token of tokens) this.push(keyOf(token), 0, 0);
+  /** Whether a word begins here that has a stop before it and none of its own, as .NET does. */
+  opensWithStop(token: number): boolean {
+    const { source } = this;
+    if (typeof source !== 'string') return source[token] === '.' || /^\.\p{L}/u.test(source[token]!);
+    const start = this.textStart(token);
+    return source[start] === '.' && /^[^\p{L}\p{N}.]?\.\p{L}/u.test(source.slice(Math.max(0, start - 1), start + 3));
   }
 
-  /** Cuts as `tokenize` does in the plain style, but plain ASCII words never become strings. */
+  /** Whether only words and single spaces stand from `start` up to `end`. */
+  isPlainRun(start: number, end: number): boolean {
+    for (let token = start; token < end; token++)
+      if (!this.isPlain(token) || (token > start && this.textStart(token) > this.textEnd(token - 1) + 1)) return false;
+    return true;
+  }
+
+  readTokens(tokens: readonly string[]): void {
+    this.reset(tokens);
+    for (const token of tokens) this.push(this.keys.ofToken(token), 0, 0);
+  }
+
+  /** Cuts as `tokenize` does in the fine style, but plain ASCII words never become strings. */
   readText(text: string): void {
     this.reset(text);
     for (let start = 0; start < text.length; start++) {
@@ -89,8 +137,8 @@ export class KeyedTokens {
       let end = this.readPlainWord(text, start);
       if (end < text.length && !isSpace(text.charCodeAt(end))) {
         [this.count, this.size] = [count, size];
-        while (end < text.length && !isSpace(text.charCodeAt(end))) end++;
-        for (const piece of piecesOf(text.slice(start, end)))
+        end = chunkEnd(text, end);
+        for (const piece of this.keys.ofChunk(text.slice(start, end)))
           this.push(piece.text, start + piece.start, start + piece.end);
       }
       start = end;

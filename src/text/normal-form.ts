@@ -1,7 +1,11 @@
+import { checkFormat } from '../platform/errors.js';
 import { simplified } from './chinese.js';
+import { REFERENCE } from './markup.js';
 
-/** Gazetteers and models record this; raise it with any change to `normalForm`. */
-export const NORMAL_FORM_VERSION = 1;
+/** Gazetteers and models record this. A change to `normalForm` is a new version, built on the one before. */
+export const NORMAL_FORM_VERSION = 2;
+
+export type NormalForm = (text: string) => string;
 
 const NOT_ASCII = /[\u0080-\uffff]/;
 const IGNORED_ASCII = /[^a-z0-9$+<=>^`|~]+/g;
@@ -38,11 +42,7 @@ const FOLDED = new Map([
 ]);
 const FOLDABLE = new RegExp(`[${[...FOLDED.keys()].join('')}\\p{sc=Han}]`, 'gu');
 
-/**
- * The key under which a name is stored and matched: no case, spaces, punctuation, invisible characters or variant
- * letters. It works on one letter with its marks at a time, so a text has the same key however it is cut into tokens.
- */
-export function normalForm(text: string): string {
+function firstForm(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase().replace(IGNORED_ASCII, '');
   return text
     .normalize('NFKC')
@@ -53,6 +53,67 @@ export function normalForm(text: string): string {
     .replace(IGNORED, '');
 }
 
+const SECOND_VARIANTS = new Map([
+  ...Object.entries({ װ: 'וו', ױ: 'וי', ײ: 'יי', แ: 'เเ', ヶ: 'ケ', ヵ: 'カ', 髙: '高', 﨑: '崎' }),
+  ...[...'๐๑๒๓๔๕๖๗๘๙'].map((digit, value) => [digit, String(value)] as const),
+]);
+/** Japanese parts a foreign name with = as with ・, and its wave dash and its hyphen are often typed as ~ and −. */
+const SEPARATORS = /[=~−]/g;
+const SECOND_FOLDABLE = new RegExp(
+  [
+    '\\p{sc=Greek}\\p{M}*',
+    '[\\u0591-\\u05c7]+', // Hebrew vowel points and cantillation.
+    '[\\u0e31\\u0e34-\\u0e3a\\u0e47-\\u0e4e]{2,}|\\u0e4d\\u0e32[\\u0e48-\\u0e4b]',
+    `[${[...SECOND_VARIANTS.keys()].join('')}]`,
+  ].join('|'),
+  'gu',
+);
+
+/** The marks on a Thai letter look the same in any order, and twice as once. NFKC has made ำ a mark and an า. */
+function inThaiOrder(marks: string): string {
+  const sorted = [...new Set(marks.replace('า', ''))].sort().join('');
+  return marks.includes('า') ? `${sorted}า` : sorted;
+}
+
+function secondFold(found: string): string {
+  if (/^[\u0e31-\u0e3a\u0e47-\u0e4e]/.test(found)) return inThaiOrder(found);
+  return SECOND_VARIANTS.get(found) ?? found.normalize('NFD').replace(/\p{M}/gu, '');
+}
+
+/** The # of C# and F#. */
+const SHARP = /(?<=(?<![\p{sc=Latin}\p{M}\d])[a-zA-Z])[#♯]/u;
+/** The stop of .NET. */
+const LEADING_STOP = /^\.\p{L}/u;
+const REFERENCES = new RegExp(REFERENCE, 'g');
+const HAS_NAME_MARKS = /[#&♯]/;
+
+function lettersOf(text: string): string {
+  const key = firstForm(text).replace(SEPARATORS, '');
+  return NOT_ASCII.test(key) ? key.replace(SECOND_FOLDABLE, secondFold) : key;
+}
+
+/** A token's part in a key. It works on one letter with its marks at a time, so it does not matter how a text is cut. */
+export function wordKey(text: string): string {
+  if (!HAS_NAME_MARKS.test(text)) return lettersOf(text);
+  return text.replace(REFERENCES, ' ').split(SHARP).map(lettersOf).join('#');
+}
+
+/**
+ * The key under which a name is stored and matched: no case, spaces, punctuation, invisible characters or variant
+ * letters. Only the marks that make C# and .NET other names than C and net are kept.
+ */
+export function normalForm(text: string): string {
+  return LEADING_STOP.test(text) ? `.${wordKey(text)}` : wordKey(text);
+}
+
 export function keyOfTokens(tokens: readonly string[]): string {
-  return tokens.map(normalForm).join('');
+  const key = tokens.map(wordKey).join('');
+  return LEADING_STOP.test(tokens[0] === '.' ? `.${key}` : (tokens[0] ?? '')) ? `.${key}` : key;
+}
+
+/** The normal form in which a stored file has its keys. */
+export function storedNormalForm(file: string, version: unknown): NormalForm {
+  if (version === 1) return firstForm;
+  checkFormat(file, "the names' normal form", version, NORMAL_FORM_VERSION);
+  return normalForm;
 }

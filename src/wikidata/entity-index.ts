@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createDatabase, openDatabase, readAbout, type Sqlite } from '../platform/sqlite.js';
+import { isOwnCode, nameCodes } from '../text/languages.js';
 import type { Item, Names } from './item.js';
 
 const FORMAT = 2;
@@ -23,6 +24,8 @@ export interface IndexAbout {
   /** Names what the index was filled from. */
   source: string;
   languages: string[];
+  /** Those under which it keeps names. Read it through `codesOf`. */
+  codes?: string[];
   read: number;
   kept: number;
   /** The dump, and when it was written. A pipe has no file. */
@@ -31,6 +34,11 @@ export interface IndexAbout {
   modified?: string;
   /** It has every change to Wikidata before this time. */
   asOf?: number;
+}
+
+/** An index that does not say has only its languages' own codes. */
+export function codesOf({ codes, languages }: IndexAbout): string[] {
+  return codes ?? [...new Set(languages.flatMap((lang) => nameCodes(lang).filter((code) => isOwnCode(lang, code))))];
 }
 
 export function indexFile(home: string): string {

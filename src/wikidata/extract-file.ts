@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { copy } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { createDatabase, openDatabase, type Sqlite, type Statement } from '../platform/sqlite.js';
+import { baseLanguage } from '../text/languages.js';
+import { NORMAL_FORM_VERSION, normalForm } from '../text/normal-form.js';
 import { scriptOf } from '../text/scripts.js';
 import { englishLabelOf, type Item } from './item.js';
 import { namerFor, type Naming } from './naming.js';
@@ -24,6 +27,8 @@ type Row = [key: string, item: number, text: string, flags: number, sitelinks: n
 export interface ExtractSummary {
   /** Of the content, so that a new dump with the same items rebuilds nothing. */
   digest: string;
+  /** The version of its keys. One that does not say has the first. */
+  normalForm?: number;
   items: number;
   /** Those in the language, and those borrowed from English. */
   names: number;
@@ -80,7 +85,7 @@ export function writeExtract(
       summary.names += namings.length;
       for (const { isBorrowed } of namings) summary.borrowed += Number(isBorrowed);
 
-      const label = item.names[lang]?.[0];
+      const label = item.names[lang]?.[0] ?? item.names[baseLanguage(lang)]?.[0];
       const script = label && labels++ < SCRIPT_SAMPLE && scriptOf(label);
       if (!script) continue;
       summary.scripts[script] = (summary.scripts[script] ?? 0) + 1;
@@ -88,7 +93,20 @@ export function writeExtract(
     }
     onProgress({ task: `sorting the names in ${lang}` });
     extract.exec('INSERT INTO names SELECT * FROM unsorted ORDER BY key, item; COMMIT');
-    return { digest: digest.digest('hex').slice(0, 16), ...summary };
+    return { digest: digest.digest('hex').slice(0, 16), normalForm: NORMAL_FORM_VERSION, ...summary };
+  } finally {
+    extract.close();
+  }
+}
+
+/** Copies an extract, with its keys in today's normal form. */
+export async function rekeyExtract(from: string, folder: string): Promise<void> {
+  await copy(join(from, FILE), join(folder, FILE));
+  const extract = createDatabase(join(folder, FILE), FORMAT, '');
+  try {
+    extract.function('normalForm', (text: string) => normalForm(text));
+    extract.exec(`UPDATE OR REPLACE names SET key = normalForm(text) WHERE key != normalForm(text);
+      DELETE FROM names WHERE key = ''`);
   } finally {
     extract.close();
   }

@@ -1,9 +1,10 @@
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { InputError } from '../platform/errors.js';
 import { readAbout, type Sqlite } from '../platform/sqlite.js';
+import { nameCodes } from '../text/languages.js';
 import { NORMAL_FORM_VERSION } from '../text/normal-form.js';
 import { allItems, describeIndex, type IndexAbout, indexFile, openIndex } from './entity-index.js';
-import { type ExtractSummary, writeExtract } from './extract-file.js';
+import { type ExtractSummary, rekeyExtract, writeExtract } from './extract-file.js';
 import { hasChanges, type IndexChanges, withIndexChanges } from './index-changes.js';
 
 /** Refuses an index that is missing, or was filled without this language. */
@@ -24,11 +25,32 @@ export function extractFrom(
   lang: string,
   changes?: IndexChanges,
 ): Promise<Artifact<ExtractSummary>> {
-  const { source, kept } = readAbout<IndexAbout>(index)!;
-  const inputs = { source, lang, normalForm: NORMAL_FORM_VERSION, changes: changes?.about.revision || undefined };
+  const about = readAbout<IndexAbout>(index)!;
+  const { source, kept } = about;
+  const codes = nameCodes(lang).filter((code) => about.codes?.includes(code));
+  const inputs = {
+    source,
+    lang,
+    codes,
+    normalForm: NORMAL_FORM_VERSION,
+    changes: changes?.about.revision || undefined,
+  };
   return produce(context, { kind: 'extract', version: 1, inputs }, (folder) =>
     writeExtract(folder, lang, changes?.over(index) ?? allItems(index), kept, context.onProgress),
   );
+}
+
+/** A workflow that an earlier release began may hand on an extract whose keys are in an earlier normal form. */
+export async function inNormalForm(
+  context: StepContext,
+  extract: Artifact<ExtractSummary>,
+): Promise<Artifact<ExtractSummary>> {
+  if (extract.summary.normalForm === NORMAL_FORM_VERSION) return extract;
+  const inputs = { extract: extract.id, normalForm: NORMAL_FORM_VERSION };
+  return produce(context, { kind: 'extract', version: 1, inputs }, async (folder) => {
+    await rekeyExtract(extract.path, folder);
+    return { ...extract.summary, normalForm: NORMAL_FORM_VERSION };
+  });
 }
 
 export async function extractLanguage(context: StepContext, lang: string): Promise<Artifact<ExtractSummary>> {

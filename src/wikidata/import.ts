@@ -11,7 +11,7 @@ import { readAbout, writeAbout } from '../platform/sqlite.js';
 import { nameCodes } from '../text/languages.js';
 import { blameFullDisk, requireRoom } from './disk-space.js';
 import { readDump } from './dump.js';
-import { createIndex, describeIndex, type IndexAbout, indexFile, itemWriter } from './entity-index.js';
+import { codesOf, createIndex, describeIndex, type IndexAbout, indexFile, itemWriter } from './entity-index.js';
 import { dropOtherChanges } from './index-changes.js';
 import { asIndexOwner } from './owner.js';
 import { type Unpacked, withUnpacked } from '../platform/unpack.js';
@@ -55,7 +55,7 @@ async function fill(
   try {
     index.pragma(`cache_size = -${CACHE_KIB}`);
     const about = readAbout<IndexAbout>(index) ?? fresh;
-    const [write, codes] = [itemWriter(index), [...new Set(about.languages.flatMap(nameCodes))]];
+    const [write, codes] = [itemWriter(index), codesOf(about)];
     const commit = async (): Promise<void> => {
       // First, as this may free the room that the commit needs.
       await onCommit();
@@ -129,14 +129,23 @@ export function importDump(
   const work = async (): Promise<Import> => {
     const current = describeIndex(home);
     const kept = current?.source === source ? current.languages : [];
-    if (current && wanted.every((lang) => kept.includes(lang)) && kept.length > 0)
-      return { ...current, seconds: 0, reused: true };
+    const codes = current ? codesOf(current) : [];
+    const isKept = (lang: string): boolean =>
+      kept.includes(lang) && nameCodes(lang).every((code) => codes.includes(code));
+    if (current && wanted.every(isKept) && kept.length > 0) return { ...current, seconds: 0, reused: true };
 
     // English names the classes in the mapping and the report.
     const languages = [...new Set([...kept, ...wanted, 'en'])].sort();
     const started = performance.now();
     const origin = isFile(dump) ? { file: resolve(dump), time: statSync(dump).mtimeMs } : { time: Date.now() };
-    const fresh = { source, languages, read: 0, kept: 0, dump: origin };
+    const fresh = {
+      source,
+      languages,
+      codes: [...new Set(languages.flatMap(nameCodes))],
+      read: 0,
+      kept: 0,
+      dump: origin,
+    };
     const about = await withUnpacked(dump, (opened) => replaceIndex(context, opened, fresh, checkDisk));
     return { ...about, seconds: Math.round(performance.now() - started) / 1000, reused: false };
   };

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { formatConll } from '../../src/corpus/conll.js';
+import { formatConll } from '../../src/corpus/writers.js';
 import { tagsOf } from '../../src/corpus/tags.js';
 
 /** "in [new york](LOC)" as a tagged sentence. */

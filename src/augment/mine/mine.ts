@@ -81,7 +81,7 @@ export async function mineTemplates(
     taggers.push(await openTagger(context, own, labels));
 
   const inputs = { queries: queries.id, taggers: taggers.map(({ identity }) => identity), labels };
-  return produce(context, { kind: 'templates', version: 1, inputs }, async (folder) => {
+  return produce(context, { kind: 'templates', version: 2, inputs }, async (folder) => {
     const [drops, templates] = [new Map<string, number>(), new Map<string, Template>()];
     const { candidates, unknown } = await consult(taggers, readTemplateSet(queries), labels, drops);
     let plain = 0;

@@ -1,17 +1,17 @@
-import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-import { codeOf, InputError, messageOf, quote } from '../../platform/errors.js';
-import { type Line, openBytes, readLines } from '../../platform/lines.js';
+import { readTable, type Row } from '../../platform/csv.js';
+import { InputError, quote } from '../../platform/errors.js';
 import type { OnProgress } from '../../platform/progress.js';
+import { unpackedBytes } from '../../platform/unpack.js';
 import type { Template } from '../template.js';
 
 const FIX =
-  'give tab-separated rows of "id, query" as in MS MARCO, or "qid, query, did, url" as in ORCAS, or a query a line';
+  'give CSV or TSV with a heading that has "query"; tab-separated rows of "id, query" as in MS MARCO, or "qid, query, did, url" as in ORCAS; or a query a line';
 /** The columns are judged by this many rows. */
 const FIRST_ROWS = 100;
-const HEADING = /^(?:query|question|text)$/i;
+/** Also as Search Console and the like name the column. */
+const HEADING =
+  /^(?:(?:top |search[ _]?|user[ _]?)?quer(?:y|ies)(?:[ _]?text)?|questions?|text|keywords?|search[ _]?terms?)$/;
 /** By the names under which they are published. */
 const PUBLIC_LOGS: [string, RegExp][] = [
   ['orcas', /orcas/i],
@@ -22,91 +22,55 @@ const PUBLIC_LOGS: [string, RegExp][] = [
 interface Layout {
   width: number;
   column: number;
-  /** The number of the heading's line, or 0. */
-  heading: number;
   source: string;
 }
 
-/** A spreadsheet puts quotes around a field that has some. */
-const unquoted = (field: string): string =>
-  /^"(?:[^"]|"")*"$/.test(field) ? field.slice(1, -1).replaceAll('""', '"') : field;
+const shown = ({ cells }: Row): string => quote(cells.join('\t').trimEnd());
 
-function layoutOf(lines: readonly Line[], file: string): Layout {
-  const rows = lines.map(({ text }) =>
-    text
-      .trimEnd()
-      .split('\t')
-      .map((field) => unquoted(field.trim())),
-  );
-  const [width, named] = [rows[0]!.length, rows[0]!.findIndex((field) => HEADING.test(field))];
-  const column = named >= 0 ? named : Math.min(1, width - 1);
-  const body = rows.slice(named >= 0 ? 1 : 0);
+function layoutOf(heading: readonly string[] | undefined, rows: readonly Row[], file: string): Layout {
+  const width = (heading ?? rows[0]!.cells).findLastIndex(Boolean) + 1;
   const mostly = (place: number, pattern: RegExp): boolean =>
-    body.filter((row) => pattern.test(row[place] ?? '')).length > body.length / 2;
+    rows.filter(({ cells }) => pattern.test(cells[place] ?? '')).length > rows.length / 2;
+  const isCounted = width === 2 && mostly(1, /^[\d.,]+$/) && mostly(0, /\p{L}/u) && mostly(0, /\s/);
+  const named = heading?.findIndex((name) => HEADING.test(name));
+  const column = named ?? (isCounted ? 0 : Math.min(1, width - 1));
   const isOrcas = width >= 4 && mostly(2, /^D\d+$/) && mostly(3, /^https?:/);
+  const isJoined = mostly(0, /^(?:"?\d[\d#]*"?[,;|]\D|[[{])/) || mostly(0, /^\d{3,}\S* /) || mostly(0, /\D[,;]\d+$/);
 
   const faults: [boolean, string][] = [
-    [named < 0 && width > 2 && !isOrcas, `has ${width} columns, and no heading says which is the query`],
-    [width === 1 && (mostly(0, /^(?:"?\d[\d#]*"?[,;|]\D|[[{])/) || mostly(0, /^\d{3,}\S* /)), 'is not parted by tabs'],
+    [!heading && width > 2 && !isOrcas, `has ${width} columns, and no heading says which is the query`],
+    [width === 1 && isJoined, 'is not parted by tabs, and has no heading'],
     [
-      body.length > 0 && !mostly(column, /^(?!https?:|Q0$|D\d+$).*\p{L}/u),
+      !mostly(column, /^(?!https?:|Q0$|D\d+$).*\p{L}/u),
       `has no words in column ${column + 1}, where the query should be`,
     ],
-    [named < 0 && width > 1 && mostly(0, /\s/), 'has text in column 1, where the id should be'],
+    [!heading && column > 0 && mostly(0, /\s/), 'has text in column 1, where the id should be'],
   ];
   const fault = faults.find(([isSo]) => isSo)?.[1];
-  if (fault)
-    throw new InputError({ file, line: lines[0]!.number, cause: `${quote(lines[0]!.text)} ${fault}`, fix: FIX });
+  if (fault) throw new InputError({ file, line: rows[0]!.line, cause: `${shown(rows[0]!)} ${fault}`, fix: FIX });
   const log = isOrcas ? 'orcas' : PUBLIC_LOGS.find(([, name]) => name.test(basename(file)))?.[0];
-  return {
-    width,
-    column,
-    heading: named >= 0 ? lines[0]!.number : 0,
-    source: log ? `${log}/${basename(file)}` : basename(file),
-  };
-}
-
-async function* unpacked(file: string, onProgress: OnProgress): AsyncGenerator<Buffer> {
-  const bytes = openBytes(file);
-  const [task, total] = [`reading ${basename(file)}`, statSync(file).size];
-  async function* counted(): AsyncGenerator<Buffer> {
-    let done = 0;
-    for await (const chunk of bytes) {
-      onProgress({ task, done: (done += chunk.length), total });
-      yield chunk;
-    }
-  }
-  try {
-    yield* file.endsWith('.gz') ? pipeline(Readable.from(counted()), createGunzip(), () => undefined) : counted();
-  } catch (error) {
-    if (!codeOf(error).startsWith('Z_')) throw error;
-    throw new InputError({
-      file,
-      cause: `the file is cut off or is not gzip (${messageOf(error)})`,
-      fix: 'download it again',
-    });
-  }
+  return { width, column, source: log ? `${log}/${basename(file)}` : basename(file) };
 }
 
 /** Streams a log's queries, as templates that have no slots yet. */
 export async function* readQueryLog(file: string, onProgress: OnProgress): AsyncGenerator<Template[]> {
-  let [layout, waiting] = [undefined as Layout | undefined, [] as Line[]];
+  const task = `reading ${basename(file)}`;
+  const bytes = unpackedBytes(file, (done, total) => onProgress({ task, done, total }));
+  const { heading, rows } = await readTable(file, bytes, (name) => HEADING.test(name));
+  let layout: Layout | undefined;
+  let waiting: Row[] = [];
   const flush = (): Template[] => {
-    const { width, column, heading, source } = (layout ??= layoutOf(waiting.slice(0, FIRST_ROWS), file));
-    return waiting.splice(0).flatMap(({ text, number: line }) => {
-      const fields = text.split('\t');
-      if (fields.length < width || fields.slice(width).join('').trim())
-        throw new InputError({
-          file,
-          line,
-          cause: `${quote(text)} has ${fields.length} column${fields.length === 1 ? '' : 's'}, and the first row has ${width}`,
-          fix: FIX,
-        });
-      return line === heading ? [] : { text: unquoted(fields[column]!.trim()), source, line };
+    const { width, column, source } = (layout ??= layoutOf(heading, waiting.slice(0, FIRST_ROWS), file));
+    return waiting.splice(0).map((row) => {
+      const { cells, line } = row;
+      if (cells.length >= width && !cells.slice(width).some(Boolean))
+        return { text: cells[column]!.replace(/\s*\n\s*/g, ' '), source, line };
+      const cause = `${shown(row)} has ${cells.length} column${cells.length === 1 ? '' : 's'}, and the first row has ${width}`;
+      throw new InputError({ file, line, cause, fix: FIX });
     });
   };
-  for await (const lines of readLines(file, unpacked(file, onProgress))) {
-    waiting = waiting.concat(lines.filter(({ text }) => text.trim()));
+  for await (const batch of rows) {
+    waiting = waiting.concat(batch);
     if (layout || waiting.length >= FIRST_ROWS) yield flush();
   }
   if (waiting.length > 0) yield flush();

@@ -72,7 +72,7 @@ export async function sampleLog(context: StepContext, request: SampleRequest): P
     await log.next().then(() => log.return(undefined));
   const contents = await Promise.all(files.map(async (file) => [basename(file), await hashFile(file)]));
   const inputs = { contents, lang: lang ?? targets, maxQueries, seed };
-  const sample = await produce(context, { kind: 'templates', version: 1, inputs }, async (folder) => {
+  const sample = await produce(context, { kind: 'templates', version: 2, inputs }, async (folder) => {
     const { queries, drops } = await sampleQueries(files, maxQueries, seed, context.onProgress);
     if (queries.length === 0) {
       const cause = `no row has a query that can be used (${

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import type { Span } from '../../corpus/tags.js';
 import { labelsMeantBy } from '../../gazetteer/priors.js';
 import { CARD_FILE, membersOf, readCard } from '../../model/card.js';
@@ -10,7 +11,6 @@ import { cachedAnswers } from '../../platform/answer-cache.js';
 import type { StepContext } from '../../platform/artifacts.js';
 import { memoized } from '../../platform/collections.js';
 import { InputError, quote } from '../../platform/errors.js';
-import { hashFile } from '../../platform/files.js';
 import { normalForm } from '../../text/normal-form.js';
 import type { TaggerSettings } from '../settings.js';
 import type { Opinion } from './consensus.js';
@@ -79,7 +79,7 @@ export async function openTagger(
   const { model = '', predictions } = settings;
   if (predictions !== undefined) {
     return {
-      identity: [await hashFile(predictions), settings.labels],
+      identity: [await hashCorpus(predictions), settings.labels],
       opinionsOn: (texts) =>
         predictionsFor(predictions, texts).then((file) => inOurLabels(texts, file.labels, file.spans)),
     };
@@ -95,7 +95,7 @@ export async function openTagger(
         .map(({ folder }) => folder)
     : [model];
   const identity = [
-    'tagger 1',
+    'tagger 2',
     ...(await Promise.all(folders.map(encoderIdentity))),
     card && [card.style, reading?.id, reading?.edits],
   ];

@@ -1,27 +1,50 @@
-import { formatConll } from '../../corpus/conll.js';
-import { streamCorpus } from '../../corpus/files.js';
+import type { RawInput } from '../../corpus/raw-documents.js';
 import type { Sentence } from '../../corpus/sentence.js';
 import { tagsOf } from '../../corpus/tags.js';
-import { SENTENCES_AT_ONCE } from '../../model/scoring.js';
+import { formatConll } from '../../corpus/writers.js';
+import { SENTENCES_AT_ONCE } from '../../model/raw-text.js';
 import type { Entity, ScoredSpan, Tagger } from '../../model/tagger.js';
 import { chunks } from '../../platform/collections.js';
-import { readLines } from '../../platform/lines.js';
+import { formatJson, parseJson } from '../../platform/json-records.js';
+import { type OffsetUnit, toUnit } from '../../text/offsets.js';
 
-/** As much of the input as is tagged at once. */
-export type Part = { texts: string[] } | { sentences: Sentence[] };
+/** Small files are gathered up to this many characters, since a model is faster on many sentences at once. */
+const GATHERED_LENGTH = 2 ** 15;
 
-export async function* partsOf(file: string, format: 'text' | 'conll'): AsyncGenerator<Part> {
-  if (format === 'conll') {
-    for await (const read of streamCorpus(file))
-      for (const sentences of chunks(read, SENTENCES_AT_ONCE)) yield { sentences };
-    return;
-  }
-  for await (const read of readLines(file))
-    for (const lines of chunks(read, SENTENCES_AT_ONCE)) yield { texts: lines.map(({ text }) => text) };
+/** As much of the input as is tagged at once. Documents are JSON, so that their numbers cross to a process whole. */
+export type Part = { texts: string[] } | { documents: string[] } | { sentences: Sentence[] };
+
+export interface Output {
+  json: boolean;
+  offsets?: OffsetUnit | undefined;
 }
 
-function formatTagged(text: string, entities: readonly Entity[], json: boolean): string {
-  if (json) return `${JSON.stringify({ text, entities })}\n`;
+export async function* partsOfCorpus(batches: AsyncIterable<Sentence[]>): AsyncGenerator<Part> {
+  for await (const read of batches) for (const sentences of chunks(read, SENTENCES_AT_ONCE)) yield { sentences };
+}
+
+/** `mayWait` is false for a pipe, whose writer may be waiting for the answer. */
+export async function* partsOfText(inputs: AsyncIterable<RawInput>, mayWait: boolean): AsyncGenerator<Part> {
+  let documents: string[] = [];
+  let length = 0;
+  for await (const input of inputs) {
+    for (const texts of 'lines' in input ? chunks(input.lines, SENTENCES_AT_ONCE) : []) yield { texts };
+    const read = 'documents' in input ? input.documents : [];
+    for (const document of read) {
+      documents.push(formatJson(document));
+      length += document.text.length;
+      if (length < GATHERED_LENGTH && documents.length < SENTENCES_AT_ONCE && (mayWait || document !== read.at(-1)))
+        continue;
+      yield { documents };
+      documents = [];
+      length = 0;
+    }
+  }
+  if (documents.length > 0) yield { documents };
+}
+
+function formatTagged(text: string, entities: Entity[], { json, offsets }: Output): string {
+  if (json) return `${JSON.stringify({ text, entities: toUnit(text, entities, offsets) })}\n`;
   const marked = entities.map(
     (entity, index) => `${text.slice(entities[index - 1]?.end ?? 0, entity.start)}[${entity.text}](${entity.label})`,
   );
@@ -29,22 +52,29 @@ function formatTagged(text: string, entities: readonly Entity[], json: boolean):
 }
 
 /** In JSON, a sentence's text is its tokens with a space between them. */
-function formatTaggedSentence(sentence: Sentence, spans: readonly ScoredSpan[], json: boolean): string {
+function formatTaggedSentence(sentence: Sentence, spans: readonly ScoredSpan[], output: Output): string {
   const { tokens } = sentence;
-  if (!json) return formatConll({ ...sentence, tags: tagsOf(spans, tokens.length) });
+  if (!output.json) return formatConll({ ...sentence, tags: tagsOf(spans, tokens.length) });
   const entities = spans.map(({ start: first, end: after, ...rest }) => {
     const [text, end] = [tokens.slice(first, after).join(' '), tokens.slice(0, after).join(' ').length];
     return { start: end - text.length, end, text, ...rest };
   });
-  return formatTagged(tokens.join(' '), entities, json);
+  return formatTagged(tokens.join(' '), entities, output);
 }
 
 /** What `tag` prints for it. */
-export async function tagPart(tagger: Tagger, part: Part, json: boolean): Promise<string> {
-  if ('texts' in part)
-    return (await tagger.tagTexts(part.texts))
-      .map((own, index) => formatTagged(part.texts[index]!, own, json))
+export async function tagPart(tagger: Tagger, part: Part, output: Output): Promise<string> {
+  if ('texts' in part) {
+    const found = await tagger.tagTexts(part.texts);
+    return found.map((entities, index) => formatTagged(part.texts[index]!, entities, output)).join('');
+  }
+  if ('documents' in part) {
+    const documents = part.documents.map((json) => parseJson(json) as { text: string });
+    const found = await tagger.tagTexts(documents.map(({ text }) => text));
+    return documents
+      .map((own, index) => `${formatJson({ ...own, entities: toUnit(own.text, found[index]!, output.offsets) })}\n`)
       .join('');
+  }
   const spans = await tagger.tagTokens(part.sentences.map(({ tokens }) => tokens));
-  return spans.map((own, index) => formatTaggedSentence(part.sentences[index]!, own, json)).join('');
+  return spans.map((own, index) => formatTaggedSentence(part.sentences[index]!, own, output)).join('');
 }

@@ -4,7 +4,7 @@ import { availableParallelism, freemem } from 'node:os';
 import { Readable } from 'node:stream';
 import { askProcess } from '../../../activities/outcome.js';
 import { bytesOfWeights } from '../../model/folder.js';
-import { range } from '../../platform/collections.js';
+import { range, sum } from '../../platform/collections.js';
 import { packageFile } from '../../platform/home.js';
 import type { Part } from './parts.js';
 import type { TaggingOrder } from './process.js';
@@ -15,11 +15,12 @@ const BYTES_PER_PROCESS = 2 ** 16;
 const BASE_MEMORY = 2 ** 30;
 const MOST_UNASKED = 8;
 
-/** As many as the file has work for, the machine has cores for, and half of its free memory holds. */
-export function processesFor(file: string, folder: string): number {
+/** As many as the files have work for, the machine has cores for, and half of its free memory holds. */
+export function processesFor(files: readonly string[], folder: string): number {
   const bytes = BASE_MEMORY + bytesOfWeights(folder);
   const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
-  const limits = [statSync(file).size / BYTES_PER_PROCESS, availableParallelism(), memory / 2 / bytes, MOST_UNASKED];
+  const size = sum(files.map((file) => statSync(file).size));
+  const limits = [size / BYTES_PER_PROCESS, availableParallelism(), memory / 2 / bytes, MOST_UNASKED];
   return Math.max(1, Math.floor(Math.min(...limits)));
 }
 

@@ -4,22 +4,22 @@ import { openModel } from '../../model/open.js';
 import type { MoreVectors } from '../../model/search/more-vectors.js';
 import type { Tagger } from '../../model/tagger.js';
 import { ignoreProgress } from '../../platform/progress.js';
-import { type Part, tagPart } from './parts.js';
+import { type Output, type Part, tagPart } from './parts.js';
 
 export interface TaggingOrder {
   home: string;
   folder: string;
   gazetteer?: string | undefined;
   moreVectors: MoreVectors;
-  json: boolean;
+  output: Output;
 }
 
-let opened: { tagger: Tagger; json: boolean } | undefined;
+let opened: { tagger: Tagger; output: Output } | undefined;
 
 async function answer(message: TaggingOrder | Part): Promise<string> {
-  if (!('folder' in message)) return tagPart(opened!.tagger, message, opened!.json);
-  const { home, folder, gazetteer, moreVectors, json } = message;
-  opened = { ...(await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer, moreVectors)), json };
+  if (!('folder' in message)) return tagPart(opened!.tagger, message, opened!.output);
+  const { home, folder, gazetteer, moreVectors, output } = message;
+  opened = { ...(await openModel({ home, onProgress: ignoreProgress }, folder, gazetteer, moreVectors)), output };
   return '';
 }
 

@@ -91,6 +91,7 @@ export function listenerFor(
   database: Sqlite,
   knowledge: SoundKnowledge,
   isBlocked?: (key: string, label: string) => boolean,
+  keyOf = normalForm,
 ): (tokens: readonly string[]) => Heard[] {
   const selectFrom = database
     .prepare<[string], string>('SELECT skeleton FROM names WHERE skeleton >= ? LIMIT 1')
@@ -114,7 +115,7 @@ export function listenerFor(
   );
 
   const wordOf = memoized((token: string) => {
-    const key = normalForm(token);
+    const key = keyOf(token);
     const isSpelled = key.length <= LONGEST_WORD && !/\p{sc=Latin}/u.test(key) && speller.canSpell(key);
     return { key, sounds: soundsOf(key), isSpelled };
   }, 50_000);

@@ -12,12 +12,15 @@ export interface SoundAbout extends SoundKnowledge {
 }
 
 /** Matches phrases that spell an English name in another script. Undefined for a gazetteer that has no sound file. */
-export function openSoundMatcher({ folder, isBlocked }: MatcherSource, minChance?: number): FurtherMatcher | undefined {
+export function openSoundMatcher(
+  { folder, keyOf, isBlocked }: MatcherSource,
+  minChance?: number,
+): FurtherMatcher | undefined {
   const file = join(folder, SOUND_FILE);
   if (!existsSync(file)) return undefined;
   const database = openDatabase(file, 'the sounds of names', SOUND_FORMAT);
   const about = readAbout<SoundAbout>(database)!;
-  const listen = listenerFor(database, about, isBlocked);
+  const listen = listenerFor(database, about, isBlocked, keyOf);
   return {
     match: (tokens) =>
       listen(tokens).flatMap(({ start, end, candidates }) =>

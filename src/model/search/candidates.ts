@@ -1,5 +1,6 @@
 // From a candidate in the settings to an artifact with all that computing it takes.
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import { type Artifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { tally } from '../../platform/collections.js';
 import { hashFile, readJson, writeJson, writeWhole } from '../../platform/files.js';
@@ -92,21 +93,21 @@ async function makerOf(context: StepContext, candidate: Candidate, task: SearchT
       };
     case 'tokenVectors':
       return {
-        inputs: await Promise.all([candidate.files, [train, ...scored]].map((own) => Promise.all(own.map(hashFile)))),
+        inputs: await Promise.all([candidate.files, [train, ...scored]].map((own) => Promise.all(own.map(hashCorpus)))),
         make: async (folder) => ({
           width: await packTokenVectors(candidate.files, { train, scored }, folder, onProgress),
         }),
       };
     case 'characters':
       return {
-        inputs: await hashFile(train),
+        inputs: await hashCorpus(train),
         make: async () => ({ width: 2 * CHARACTER_WIDTH, alphabet: await alphabetOfCorpus(train) }),
       };
     case 'characterModel':
       return characterModelMaker(context, candidate, task);
     case 'gazetteer':
       return {
-        inputs: [await hashFile(train), gazetteer, FEATURE_VERSION],
+        inputs: [await hashCorpus(train), gazetteer, FEATURE_VERSION],
         make: async () => ({ width: featureCount((await readSearchCorpus(train)).tags.length) }),
       };
   }

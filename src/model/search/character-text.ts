@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import { type Artifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
@@ -36,7 +37,7 @@ export async function prepareText(
   { text, maxSteps }: CandidateOf<'characterModel'>,
   train: string,
 ): Promise<Artifact<TextSummary>> {
-  const inputs = { text: text && (await hashFile(text)), train: await hashFile(train), maxSteps };
+  const inputs = { text: text && (await hashFile(text)), train: await hashCorpus(train), maxSteps };
   return produce(context, { kind: 'features', version: 1, inputs }, async (folder) => {
     const [corpus, counts, most] = [
       await readSearchCorpus(train),

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import type { GazetteerSummary } from '../../gazetteer/store.js';
 import { requireArtifact, type StepContext } from '../../platform/artifacts.js';
 import { InputError } from '../../platform/errors.js';
-import { hashFile, hashValue } from '../../platform/files.js';
+import { hashValue } from '../../platform/files.js';
 import { settingsFile } from '../../platform/home.js';
 import { count, percent } from '../../text/figures.js';
 import { checkLabels } from '../build.js';
@@ -93,7 +94,7 @@ export async function checkCandidates(
   }
   const fingerprint = hashValue([
     task.lang,
-    await hashFile(task.train),
+    await hashCorpus(task.train),
     task.seed,
     identities,
     candidates.map(({ name }) => name),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import { type Artifact, artifactPath, produce, requireArtifact, type StepContext } from '../../platform/artifacts.js';
-import { hashFile } from '../../platform/files.js';
 import { ensureTensorflowRuntime } from '../../platform/native/tensorflow-runtime.js';
 import { seededRandom } from '../../platform/random.js';
 import { explainMemory } from '../build.js';
@@ -72,7 +72,7 @@ export async function runEpisode(context: StepContext, search: Search): Promise<
   // With no number of episodes in it, a longer search begins with those of a shorter one.
   const { episodes: total, controllerLearningRate, discount, ...settings } = search.settings;
   const inputs = {
-    train: await hashFile(train),
+    train: await hashCorpus(train),
     entrants: entrants.map(({ embedding, features, isFineTuned }) => [features ?? embedding, isFineTuned]),
     settings,
     seed,

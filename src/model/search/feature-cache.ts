@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { hashCorpus } from '../../corpus/files.js';
 import { withGazetteer } from '../../gazetteer/store.js';
 import { artifactPath, produce, type StepContext } from '../../platform/artifacts.js';
-import { hashFile } from '../../platform/files.js';
 import { hostName } from '../../platform/home.js';
 import { ensureTensorflowRuntime } from '../../platform/native/tensorflow-runtime.js';
 import { seededRandom } from '../../platform/random.js';
@@ -46,7 +46,7 @@ export async function enterCandidate(
   const { id, path, summary } = await prepareEmbedding(context, candidate, task);
   if (learns(candidate)) return { name, embedding: id };
 
-  const inputs = { embedding: id, train: await hashFile(task.train) };
+  const inputs = { embedding: id, train: await hashCorpus(task.train) };
   const cached = await produce(context, { kind: 'features', version: 1, inputs }, async (folder, scratch) => {
     const corpus = await readSearchCorpus(task.train);
     const [{ pieces }, { width }] = [corpus, summary];

@@ -95,10 +95,14 @@ export function explainMisses(
   phrases: readonly Phrase[],
 ): Miss[] {
   const [{ lang }, sources] = [version.summary, openSources(home, version)];
-  const sounds = openSoundMatcher({ folder: version.path, lang, isBlocked: () => false }, FAINT_SOUND);
+  const sounds = openSoundMatcher(
+    { folder: version.path, lang, keyOf: gazetteer.keyOf, isBlocked: () => false },
+    FAINT_SOUND,
+  );
   const overridden = new Map<string, string>();
 
-  function find(phrase: Phrase): Finding {
+  function find(missed: Phrase): Finding {
+    const phrase = { ...missed, key: missed.key && gazetteer.keyOf(missed.name) };
     const [edits, tokens] = [gazetteer.editsOf(phrase.key), phrase.name.split(' ')];
     if (!phrase.key) return { cause: 'dropped by a rule', detail: 'only punctuation', ids: [] };
     if (edits && blocks(edits, phrase.label))

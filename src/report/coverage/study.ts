@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { readTaggedCorpus } from '../../corpus/files.js';
+import { hashCorpus, readTaggedCorpus } from '../../corpus/files.js';
 import type { Sentence } from '../../corpus/sentence.js';
 import { applyEdits } from '../../gazetteer/apply-edits.js';
 import { type MappedClass, readMappedClasses } from '../../gazetteer/mapping-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../../gazetteer/store.js';
 import { type Artifact, artifactPath, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { publishedOf, readPointer, type Version } from '../../platform/current.js';
-import { hashFile, hashValue, readStored, writeJson } from '../../platform/files.js';
+import { hashValue, readStored, writeJson } from '../../platform/files.js';
 import { describeIndex } from '../../wikidata/entity-index.js';
 import { findNamesakes, type Namesake } from '../../wikidata/namesakes.js';
 import { explainMisses, type Miss } from './causes.js';
@@ -76,7 +76,7 @@ export async function studyCoverage(context: StepContext, lang: string, file: st
   const { home, onProgress } = context;
   const current: Artifact<GazetteerSummary> = await applyEdits(context, requireGazetteer(home, lang));
   const shown = versionsOf(home, lang, current.id);
-  const inputs = { study: current.id, file: await hashFile(file), shown };
+  const inputs = { study: current.id, file: await hashCorpus(file), shown };
   return produce(context, { kind: 'coverage', version: 1, inputs }, async (folder) => {
     const sentences = await readTaggedCorpus(file);
     onProgress({ task: `explaining the misses in ${lang}` });

@@ -5,6 +5,7 @@ import { hashValue } from '../../platform/files.js';
 import { tryLock, withLock } from '../../platform/lock.js';
 import { ignoreProgress, type OnProgress } from '../../platform/progress.js';
 import { count } from '../../text/figures.js';
+import { isOwnCode, nameCodes } from '../../text/languages.js';
 import { extractFrom } from '../extract.js';
 import type { ExtractSummary } from '../extract-file.js';
 import type { LiveSettings } from '../settings.js';
@@ -145,7 +146,17 @@ async function openState(folder: string, source: Source, request: CrawlRequest):
 export async function crawl(context: StepContext, request: CrawlRequest): Promise<Crawled | undefined> {
   const [{ home, onProgress }, { lang, settings, texts, inputs }] = [context, request];
   const { sparqlEndpoint, apiEndpoint, maxClassItems } = settings;
-  const name = hashValue([CRAWL_FORMAT, lang, sparqlEndpoint, apiEndpoint, maxClassItems, texts, inputs]);
+  const otherCodes = nameCodes(lang).filter((code) => !isOwnCode(lang, code));
+  const name = hashValue([
+    CRAWL_FORMAT,
+    lang,
+    sparqlEndpoint,
+    apiEndpoint,
+    maxClassItems,
+    texts,
+    inputs,
+    ...otherCodes,
+  ]);
   const crawls = join(home, 'live', 'crawls');
   await mkdir(crawls, { recursive: true });
   if (request.isFirstTurn) await prune(home, crawls, settings);

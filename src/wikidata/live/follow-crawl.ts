@@ -1,3 +1,4 @@
+import { wikipediaOf } from '../../text/languages.js';
 import { normalForm } from '../../text/normal-form.js';
 import type { DumpEntity, Item } from '../item.js';
 import { namerFor } from '../naming.js';
@@ -12,7 +13,7 @@ export function crawlFollower({ lang, codes }: Source, state: CrawlState): Follo
   let phrases: Set<string> | undefined;
 
   function isWanted(item: Item, entity: DumpEntity): boolean {
-    const hasArticle = `${lang.replaceAll('-', '_')}wiki` in (entity.sitelinks ?? {});
+    const hasArticle = wikipediaOf(lang).site in (entity.sitelinks ?? {});
     phrases ??= new Set(state.allPhrases().map(normalForm));
     return (
       item.instanceOf.some((id) => state.expands({ role: 'instances', id }, hasArticle)) ||

@@ -1,3 +1,4 @@
+import { wikipediaOf } from '../../text/languages.js';
 import { commonest, getOrCreate } from '../../platform/collections.js';
 import { halves, itemIdOf, itemTerms } from './query-service.js';
 import type { Source } from './source.js';
@@ -35,7 +36,7 @@ function queryFor({ lang, settings }: Source, pieces: readonly Piece[]): string 
   return `SELECT ?class ?item WHERE {
     VALUES ?class { ${itemTerms(pieces.map(({ id }) => id))} }
     ?item wdt:${role === 'instances' ? 'P31' : 'P279'} ?class .
-    ${articlesOnly ? `?article schema:about ?item ; schema:isPartOf <https://${lang}.wikipedia.org/> .` : ''}
+    ${articlesOnly ? `?article schema:about ?item ; schema:isPartOf <https://${wikipediaOf(lang).subdomain}.wikipedia.org/> .` : ''}
     ${ending && `FILTER(STRENDS(STR(?item), "${ending}"))`}
   } LIMIT ${settings.maxClassItems + 1}`;
 }
@@ -72,7 +73,7 @@ async function* selectMembers(source: Source, pieces: readonly Piece[]): AsyncGe
 /** The members of pieces that differ only in their class, as they come. */
 export async function* fetchMembers(source: Source, pieces: readonly Piece[]): AsyncGenerator<Members[]> {
   const { role, ending, articlesOnly } = pieces[0]!;
-  const kind = [role, ending, articlesOnly && source.lang, source.settings.maxClassItems];
+  const kind = [role, ending, articlesOnly && wikipediaOf(source.lang).subdomain, source.settings.maxClassItems];
   const shelf = source.cache.shelf<Omit<Members, 'piece'>>('members', kind);
   const known = pieces.map((piece) => ({ piece, ...shelf.get(piece.id) }));
   yield known.filter(({ ids }) => ids);

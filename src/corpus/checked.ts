@@ -1,0 +1,34 @@
+import { basename, join } from 'node:path';
+import { produce, type StepContext } from '../platform/artifacts.js';
+import { writeWhole } from '../platform/files.js';
+import { unpackedName } from '../platform/unpack.js';
+import { hashCorpus, type ReadOptions, requireTags, streamDocuments } from './files.js';
+import type { Document } from './document.js';
+import { formatDocuments } from './writers.js';
+
+async function* tagged(path: string, options: ReadOptions): AsyncGenerator<Document[]> {
+  for await (const documents of streamDocuments(path, options)) {
+    requireTags(
+      documents.flatMap(({ sentences }) => sentences),
+      path,
+    );
+    yield documents;
+  }
+}
+
+/**
+ * Reads a labelled corpus through, and gives the path that later steps read it by. They are told no layout, so a corpus
+ * that was given one is copied in a form that needs none.
+ */
+export async function checkedCorpus(context: StepContext, path: string, options: ReadOptions): Promise<string> {
+  for await (const documents of tagged(path, options)) void documents;
+  const { flags = {}, settings = {} } = options;
+  if (Object.keys({ ...flags, ...settings }).length === 0) return path;
+  const name = `${basename(unpackedName(path)).replace(/\.jsonl$/, '')}.jsonl`;
+  const inputs = { copy: await hashCorpus(path), name, flags, settings };
+  const copy = await produce(context, { kind: 'split', version: 1, inputs }, async (folder) => {
+    await writeWhole(join(folder, name), formatDocuments(tagged(path, { flags, settings }), 'jsonl'));
+    return {};
+  });
+  return join(copy.path, name);
+}

@@ -1,0 +1,89 @@
+import { commonest, tally } from '../../platform/collections.js';
+import { splitCsvLine, unquoted } from '../../platform/csv.js';
+import { prefixedTag } from './tag-values.js';
+
+/** How a column file parts its rows. */
+export interface RowFormat {
+  /** What most rows have, so that the row to blame is the odd one, even if it is the first. */
+  width: number;
+  split(row: string): string[];
+}
+
+const isTag = (field = ''): boolean => prefixedTag(field) !== undefined;
+
+// Only spaces and tabs part columns: a no-break or ideographic space can be a token.
+const trimmed = (row: string): string => row.trimEnd().replace(/^[ \t]+/, '');
+export const bySpaces = (row: string): string[] => trimmed(row).split(/[ \t]+/);
+const byTabs = (row: string): string[] =>
+  trimmed(row)
+    .split('\t')
+    .map((field) => field.replace(/^ +/, '').replace(/(?<! ) +$/, ''))
+    .filter(Boolean);
+/** With its empty cells. A cell of spaces alone stays as it is. */
+const byCells = (row: string): string[] => row.trimEnd().split('\t');
+
+function widthOf(rows: readonly string[][]): number {
+  // A row that ends in O has no label with a space in it, and so shows the width best.
+  const outside = rows.filter((fields) => fields.length > 1 && fields.at(-1) === 'O');
+  const widths = new Map<number, number>();
+  for (const fields of 5 * outside.length >= rows.length ? outside : rows)
+    tally(widths, fields.length, fields.length > 1 && isTag(fields.at(-1)) ? 1.01 : 1);
+  return commonest(widths) ?? 1;
+}
+
+/** Joins the words of a last column's label, as in B-First Name. One odd word after a known label is a slip. */
+function labelJoiner(rows: readonly string[][], width: number): (fields: string[]) => string[] {
+  const labelOf = (fields: readonly string[]): string => fields.slice(width - 1).join(' ');
+  const labels = new Map<string, number>();
+  for (const fields of rows) tally(labels, labelOf(fields).slice(2));
+  return (fields) => {
+    const first = fields[width - 1] ?? '';
+    if (width < 2 || !/^[BIESLU]-./.test(first) || fields.slice(width).some((word) => /^(?:O$|[BI]-)/.test(word)))
+      return fields;
+    const isSlip = labels.has(first.slice(2)) && (labels.get(labelOf(fields).slice(2)) ?? 0) < 2;
+    return isSlip ? fields : [...fields.slice(0, width - 1), labelOf(fields)];
+  };
+}
+
+/** A spreadsheet quotes the cells that have a quotation mark, or all of them. A corpus's own quotes stand unpaired. */
+function isQuoted(rows: readonly string[][]): boolean {
+  const fields = rows.flat();
+  const quoted = fields.filter((field) => field.includes('"'));
+  const isTelling = quoted.some((field) => field === '""""' || isTag(unquoted(field)));
+  return isTelling && quoted.every((field) => unquoted(field) !== field);
+}
+
+function spacedFormat(sample: readonly string[]): RowFormat {
+  const spaced = sample.map(bySpaces);
+  const tabbed = sample.map(byTabs);
+  const [spacedWidth, tabbedWidth] = [widthOf(spaced), widthOf(tabbed)];
+  const usesBoth =
+    sample.length > 2 && spaced.filter(({ length }) => length === spacedWidth).length > 0.95 * sample.length;
+  const usesTabs = tabbedWidth > 1 && (spacedWidth === tabbedWidth || !usesBoth);
+  const width = usesTabs ? tabbedWidth : spacedWidth;
+  const joinLabel = labelJoiner(spaced, width);
+  const split = (row: string): string[] => {
+    const words = bySpaces(row);
+    if (words.length === width) return words;
+    if (!row.includes('\t')) return words.length > width ? joinLabel(words) : words;
+    return [byTabs(row), byCells(row)].find(({ length }) => length === width && width > 1) ?? words;
+  };
+  return { width, split: usesTabs && isQuoted(tabbed) ? (row) => split(row).map(unquoted) : split };
+}
+
+function csvFormat(sample: readonly string[], delimiter: string): RowFormat | undefined {
+  if (sample.filter((row) => row.includes(delimiter) && !row.includes('\t')).length < 0.9 * sample.length)
+    return undefined;
+  const split = (row: string): string[] => splitCsvLine(row, delimiter);
+  const rows = sample.map(split).filter((fields) => fields.some(Boolean));
+  const tagged = rows.filter((fields) => fields.slice(1).some((field) => isTag(field) || field === '0'));
+  return fieldsAreWords(rows) && 4 * tagged.length > rows.length ? { width: widthOf(rows), split } : undefined;
+}
+
+/** As against a row such as ", _ _ O", whose token is the delimiter. */
+const fieldsAreWords = (rows: readonly string[][]): boolean => rows.some((fields) => fields.filter(Boolean).length > 1);
+
+/** `sample` has rows alone, with no blank lines or comments. */
+export function rowFormatOf(sample: readonly string[]): RowFormat {
+  return csvFormat(sample, ',') ?? csvFormat(sample, ';') ?? spacedFormat(sample);
+}

@@ -1,0 +1,94 @@
+import { quote } from '../../platform/errors.js';
+import { formatJson, isObject } from '../../platform/json-records.js';
+import { fromUnit, OFFSET_UNITS, type OffsetUnit } from '../../text/offsets.js';
+import type { Span } from '../tags.js';
+import { refusal, type Source } from './reader.js';
+import { faultOf } from './tag-values.js';
+
+export const UNIT_NAMES: Record<OffsetUnit, string> = { utf16: 'UTF-16 units', codepoints: 'code points' };
+const SPAN_FIX = 'write a span as {"start": 3, "end": 8, "label": "LOC"} or [3, 8, "LOC"], with the end excluded';
+const INSIDE_WORD = /^(?:[\p{L}\p{N}]{2}|[\ud800-\udbff][\udc00-\udfff])$/u;
+
+/** With the text that the file says it covers, if it says. */
+interface WrittenSpan extends Span {
+  text?: string | undefined;
+}
+
+function partsOf(value: unknown): { start: unknown; end: unknown; labels: unknown[]; text?: unknown } {
+  if (Array.isArray(value)) return { start: value[0], end: value[1], labels: [value[2]] };
+  const fields = isObject(value) ? value : {};
+  const label = fields.label ?? fields.labels ?? fields.type ?? fields.entity_group ?? fields.entity ?? fields.tag;
+  return {
+    start: fields.start ?? fields.start_offset,
+    end: fields.end ?? fields.end_offset,
+    labels: [label].flat(),
+    text: fields.text,
+  };
+}
+
+export function isSpanValue(value: unknown): boolean {
+  const { start, end, labels } = partsOf(value);
+  return start !== undefined && end !== undefined && labels[0] !== undefined;
+}
+
+function spansOfValue(value: unknown, source: Source, line: number): WrittenSpan[] {
+  const { start, end, labels, text } = partsOf(value);
+  const [from, to] = [start, end].map((offset) => (typeof offset === 'string' && offset.trim() ? +offset : offset));
+  if (!Number.isInteger(from) || !Number.isInteger(to) || labels.length === 0)
+    throw refusal(source, line, `${quote(formatJson(value) ?? '')} is not a span`, SPAN_FIX);
+  return labels.flatMap((given) => {
+    const { tagNames } = source.layout;
+    const name = typeof given === 'number' ? tagNames?.[given] : given;
+    if (name === undefined && typeof given === 'number') throw refusal(source, line, ...faultOf(`${given}`, tagNames));
+    const label = typeof name === 'string' ? name.trim().replace(/\s+/g, ' ').normalize() : '';
+    if (!label) throw refusal(source, line, `${quote(formatJson(value))} has no label`, SPAN_FIX);
+    const covered = typeof text === 'string' ? text : undefined;
+    return label === 'O' ? [] : { start: from as number, end: to as number, label, text: covered };
+  });
+}
+
+const isWithin = (text: string, { start, end }: Span): boolean => start >= 0 && start <= end && end <= text.length;
+
+/** Label Studio writes a line break in a span's text as \n. */
+const squeezed = (text: string): string =>
+  text
+    .replace(/\s|\\n/g, '')
+    .normalize()
+    .toLowerCase();
+
+const covers = (text: string, span: WrittenSpan): boolean =>
+  span.text === undefined || squeezed(span.text) === squeezed(text.slice(span.start, span.end));
+
+/** How badly spans fit a text: by running past it or covering other words, and else by their edges. */
+function misfit(text: string, spans: readonly WrittenSpan[]): number {
+  const isAwkward = (span: WrittenSpan): boolean =>
+    /^\s|\s$/.test(text.slice(span.start, span.end)) ||
+    [span.start, span.end].some((edge) => edge > 0 && INSIDE_WORD.test(text.slice(edge - 1, edge + 1)));
+  const wrong = spans.filter((span) => !isWithin(text, span) || !covers(text, span)).length;
+  return wrong * (spans.length + 1) + spans.filter(isAwkward).length;
+}
+
+/**
+ * A record's spans as string indexes. Scripts write any tool's format in their own language's unit, so a document whose
+ * spans fit the other unit better is read in that.
+ */
+export function readSpans(
+  text: string,
+  values: readonly unknown[],
+  unit: OffsetUnit,
+  source: Source,
+  line: number,
+): Span[] {
+  const written = values.flatMap((value) => spansOfValue(value, source, line));
+  const otherUnit = OFFSET_UNITS.find((own) => own !== unit)!;
+  const [usual, other] = [fromUnit(text, written, unit), fromUnit(text, written, otherUnit)];
+  const spans = usual !== other && misfit(text, other) < misfit(text, usual) ? other : usual;
+  if (spans !== usual) source.tally(`documents count in ${UNIT_NAMES[otherUnit]}, and are read so`, line);
+  return spans.map((span, place) => {
+    const given = `${written[place]!.start} to ${written[place]!.end}`;
+    if (!isWithin(text, span)) throw refusal(source, line, `${given} is not a stretch of the text`, SPAN_FIX);
+    if (covers(text, span)) return { start: span.start, end: span.end, label: span.label };
+    const cause = `${given} covers ${quote(text.slice(span.start, span.end))}, and the span says ${quote(span.text!)}`;
+    throw refusal(source, line, cause, 'count from 0, with the end excluded, in the text as the file has it');
+  });
+}

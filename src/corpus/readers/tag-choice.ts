@@ -1,0 +1,91 @@
+import { sum } from '../../platform/collections.js';
+import { sameSpan, type Span, spansOf } from '../tags.js';
+import { refusal, type Source, type TagChoice } from './reader.js';
+import { type TagSpelling, tagsFrom } from './tag-values.js';
+
+/** CoNLL-2003 has phrase chunks beside its entities, in the same scheme. */
+const CHUNK = /^(?:NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|[NVP]C)$/;
+const NESTED_SHARE = 0.95;
+
+/** A column or key whose values in the sample are tags. */
+export interface Candidate {
+  /** As in "column 3". */
+  name: string;
+  /** The flag that chooses it. */
+  flag: string;
+  spelling: TagSpelling;
+  /** By sentence. */
+  values: string[][];
+}
+
+function spansIn(values: readonly string[], spelling: TagSpelling): Span[] {
+  const tags = tagsFrom(values, { ...spelling, tagOf: (value) => spelling.tagOf(value) ?? 'O' });
+  return spansOf(tags as string[]);
+}
+
+/** Two systems' tags of one text also lie within each other, but they mostly agree. */
+function isNestedIn(inner: readonly Span[][], outer: readonly Span[][]): boolean {
+  const share = (test: (a: Span, b: Span) => boolean): number =>
+    sum(inner.map((spans, place) => spans.filter((a) => outer[place]!.some((b) => test(a, b))).length)) /
+    inner.flat().length;
+  return share((a, b) => b.start <= a.start && a.end <= b.end) >= NESTED_SHARE && share(sameSpan) < 0.5;
+}
+
+export interface Chosen<C> {
+  taken: C;
+  /** Those whose mentions are counted as left out. */
+  others: C[];
+  choice: TagChoice;
+}
+
+/**
+ * The one that holds the entities: the only one with mentions, or the outer of nested ones. `isOuterFirst` says that
+ * the layout is one in which an empty column before the others may well be the main one.
+ */
+export function chooseTags<C extends Candidate>(
+  candidates: readonly C[],
+  source: Source,
+  { named, isOuterFirst = false }: { named?: C | undefined; isOuterFirst?: boolean },
+): Chosen<C> | undefined {
+  const spans = new Map(candidates.map((own) => [own, own.values.map((values) => spansIn(values, own.spelling))]));
+  const labelsOf = (own: C): string[] => [...new Set(spans.get(own)!.flatMap((all) => all.map(({ label }) => label)))];
+  const isChunks = (own: C): boolean => labelsOf(own).length > 0 && labelsOf(own).every((label) => CHUNK.test(label));
+  const narrowed = (all: readonly C[], test: (own: C) => boolean): C[] =>
+    all.some(test) ? all.filter(test) : [...all];
+
+  const entities = narrowed(candidates, (own) => own === named || !isChunks(own));
+  const tags = narrowed(
+    entities,
+    (own) => own === named || own.spelling.kind !== 'numbers' || !!source.layout.tagNames,
+  );
+  const all = tags.map(({ name }) => name);
+  const chosen = (taken: C): Chosen<C> => ({
+    taken,
+    others: tags.filter((own) => own !== taken && own.spelling.kind !== 'numbers'),
+    choice: { all, taken: taken.name },
+  });
+  if (named ?? tags.length <= 1) return tags[0] && chosen(named ?? tags[0]);
+  if (source.gold?.all?.join() === all.join()) return chosen(tags[all.indexOf(source.gold.taken!)]!);
+
+  const used = narrowed(
+    tags.filter((own) => labelsOf(own).length > 0),
+    ({ spelling }) => spelling.kind !== 'bare',
+  );
+  if (used.length === 0 && tags[0]!.spelling.kind !== 'numbers') return chosen(tags.at(isOuterFirst ? 0 : -1)!);
+  const rivals = used.length === 0 ? tags : [...new Set([...(isOuterFirst ? [tags[0]!] : []), ...used])];
+  const outer = rivals.filter((a) => rivals.every((b) => a === b || isNestedIn(spans.get(b)!, spans.get(a)!)));
+  if (outer.length === 1) return chosen(outer[0]!);
+  // As for conlleval, the last of several columns has the predictions.
+  if (source.gold) return chosen(rivals.at(-1)!);
+
+  const described = rivals.map((own) => `${own.name} (${labelsOf(own).slice(0, 3).join(', ') || 'no mentions'})`);
+  const fix = `choose with ${rivals.map(({ flag }) => flag).join(' or ')}`;
+  throw refusal(source, undefined, `the tags could be in ${described.join(' or in ')}`, fix);
+}
+
+/** Counts a sentence's mentions in a column or key that was not taken. */
+export function tallyLeftOut({ name, spelling }: Candidate, values: string[], line: number, source: Source): void {
+  if (values.every((value) => value === 'O')) return;
+  const { length } = spansIn(values, spelling);
+  if (length > 0) source.tally(`mentions in ${name} are left out`, line, length);
+}
