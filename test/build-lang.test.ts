@@ -124,7 +124,7 @@ test("serve runs what Temporal's own command starts, and what build hands it", a
   expect(redone(await result(home, BUILD))).toEqual([]);
 
   // Bad input fails the workflow at its first attempt.
-  writeFileSync(join(home, 'corpora/en_train.conll'), 'a O\nb wrong\n');
+  writeFileSync(join(home, 'corpora/en_train.conll'), 'a B-X\nb wrong\n');
   const failed = await temporal(
     'workflow execute --output json --type build-lang --task-queue cpu --input {"lang":"en"}',
   );

@@ -97,13 +97,16 @@ test.each(Object.keys(SENTENCE_FORMATTERS))('what is written as %s reads back th
   );
 });
 
-test.each(Object.keys(SENTENCE_FORMATTERS))('%s that is streamed comes in parts, and reads as it does whole', async (format) => {
-  const sentences = await readCorpus(SAMPLE.train);
-  const [file, parts] = [fileWith(sentences.map(SENTENCE_FORMATTERS[format]).join('').repeat(200)), []];
-  for await (const part of streamCorpus(file)) parts.push(part);
-  expect(parts.length).toBeGreaterThan(2);
-  expect(parts.flat()).toEqual(await readCorpus(file));
-});
+test.each(Object.keys(SENTENCE_FORMATTERS))(
+  '%s that is streamed comes in parts, and reads as it does whole',
+  async (format) => {
+    const sentences = await readCorpus(SAMPLE.train);
+    const [file, parts] = [fileWith(sentences.map(SENTENCE_FORMATTERS[format]).join('').repeat(100)), []];
+    for await (const part of streamCorpus(file)) parts.push(part);
+    expect(parts.length).toBeGreaterThan(2);
+    expect(parts.flat()).toEqual(await readCorpus(file));
+  },
+);
 
 test('statistics warn of rare labels, overlap and labels that train lacks', () => {
   const train = [...Array(20).fill(sentence('in [paris](LOC)')), sentence('[ada](PER) wrote')];

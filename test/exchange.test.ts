@@ -58,9 +58,9 @@ describe('export and import', () => {
   test.each([
     ['Oslo', /not valid JSON/],
     ['[]', /not an object/],
-    ['{"name": "Oslo"}', /no "label"/],
+    ['{"name": "Oslo"}', /has no label/],
     ['{"name": 7, "label": "X"}', /no "name"/],
-    ['{"name": "Oslo", "label": "a b"}', /cannot be a label/],
+    ['{"name": "Oslo", "label": " a"}', /cannot be a label/],
     ['{"name": "Oslo", "label": "X", "ids": ["P31"]}', /not a Wikidata item/],
     ['{"name": "Oslo", "label": "X", "format": 2}', /has version 2/],
   ])('the line %s is refused', (line, cause) =>

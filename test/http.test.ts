@@ -77,7 +77,7 @@ test('what is wrong or past a limit is refused with its cause', async () => {
     ['/match', { lang, text: 5 }, 400, /text.*expected string/],
     ['/match', '{"lang":', 400, /JSON/],
     ['/match', { lang: '../en', text: 'a' }, 404, /no gazetteer for "..\/en"/],
-    ['/match', { lang, text: 'a'.repeat(LIMITS.textLength + 1) }, 413, /10000/],
+    ['/match', { lang, documents: [{ id: 1 }] }, 400, /documents.*text/],
     ['/match', { lang, texts: range(LIMITS.textsToMatch + 1).map(String) }, 413, /1000/],
     ['/match', { lang, text: 'a'.repeat(LIMITS.bodyBytes) }, 413, /1,048,576 bytes/],
     ['/tag', { lang, texts: range(LIMITS.textsToTag + 1).map(String) }, 413, /256/],

@@ -7,7 +7,8 @@ import { importLists } from '../src/gazetteer/lists.js';
 import { featuresOf, findPhrases } from '../src/gazetteer/matcher.js';
 import { currentGazetteer, Gazetteer } from '../src/gazetteer/store.js';
 import { normalForm } from '../src/text/normal-form.js';
-import { PLAIN_STYLE, tokenize } from '../src/text/tokens.js';
+import { splitSentences } from '../src/text/sentences.js';
+import { FINE_STYLE, tokenize } from '../src/text/tokens.js';
 import { folderWith, newContext } from './support/files.js';
 import { found, open, writeGazetteer } from './support/gazetteers.js';
 import { sentence } from './support/sentences.js';
@@ -149,15 +150,18 @@ test('further matchers fill only the extents that are free and not ordinary', ()
   expect(gazetteer.match(['roam', 'the', 'rome']).map(({ how }) => how)).toEqual(['sound', 'name']);
 });
 
-test('raw text gives what its tokens give', () => {
+test('raw text gives what its tokens give, within each sentence', () => {
   const gazetteer = open('en', ['a', 'ab', 'a b a', 'abab', 'bés ab', 'b1', '北京', 'a$', 'as']);
-  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0..,"()!#$-北京🙂', 'ab', "'s", 'e\u0301', '\ud83d');
+  const pieces = ['ab', "'s", 'e\u0301', '\ud83d', '<a b>', '&amp;'];
+  const unit = fc.constantFrom(...'aAbs1é   \t\n\u00a0\u200b\0..,"()[]<>/!#$-北京🙂', ...pieces);
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (text) => {
-      const tokens = tokenize(text, PLAIN_STYLE);
-      const matches = gazetteer.match(tokens.map((token) => token.text));
+      const tokens = tokenize(text, FINE_STYLE);
+      const matches = gazetteer
+        .match(tokens.map((token) => token.text))
+        .map((match) => ({ ...match, start: tokens[match.start].start, end: tokens[match.end - 1].end }));
       expect(gazetteer.matchText(text)).toEqual(
-        matches.map((match) => ({ ...match, start: tokens[match.start].start, end: tokens[match.end - 1].end })),
+        matches.filter(({ start, end }) => splitSentences(text.slice(start, end), { caseless: true }).length === 1),
       );
     }),
     { numRuns: 3000 },

@@ -54,7 +54,7 @@ describe('logs', () => {
     ['1 0 D12 1\n2 0 D13 1\n'.replaceAll(' ', '\t'), /log:1: .* has 4 columns, and no heading/],
     ['1\t7067032\n2\t7067056\n', /log:1: .* has no words in column 2/],
     ['rome weather\tmany\n', /log:1: .* has text in column 1/],
-    ['qid,query\n1,rome weather\n2,oslo map\n', /log:1: .* is not parted by tabs/],
+    ['1,rome weather\n2,oslo map\n', /log:1: .* is not parted by tabs/],
     ['{"query": "rome weather"}\n', /log:1: .* is not parted by tabs/],
     ['1\trome weather\n2\toslo map\n3 lima\n', /log:3: "3 lima" has 1 column, and the first row has 2/],
     ['\n', /log: the file is empty/],
@@ -161,9 +161,10 @@ describe('files of predictions', () => {
 
   test.each([
     ['{"text": "a"}\n{"text"', /:2: not valid JSON/],
-    ['{"query": "a"}', /:1: not a prediction \(text: /],
+    ['{"query": "a"}', /:1: the record has neither a "text"/],
     ['{"text": "a", "ents": [{"start": 0, "end": 2, "label": "X"}]}', /:1: 0 to 2 is not a stretch/],
-    ['{"text": "b"}', /none of its texts/],
+    ['{"text": "a"}', /:1: there are no predictions/],
+    ['{"text": "b", "ents": []}', /none of its texts/],
   ])('%j is refused', (content, message) => expect(predictionsFor(fileWith(content), ['a'])).rejects.toThrow(message));
 });
 

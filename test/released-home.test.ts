@@ -1,13 +1,25 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { readTaggedCorpus } from '../src/corpus/files.js';
+import { buildGazetteer } from '../src/gazetteer/build.js';
+import { diffGazetteers } from '../src/gazetteer/diff.js';
+import { readLessons } from '../src/gazetteer/lessons.js';
+import { gazetteerSchema } from '../src/gazetteer/settings.js';
+import { Gazetteer, requireGazetteer } from '../src/gazetteer/store.js';
 import { readCard } from '../src/model/card.js';
 import { trainNetwork } from '../src/model/training.js';
+import { findArtifact } from '../src/platform/artifacts.js';
+import { hashValue } from '../src/platform/files.js';
 import { publishedReports } from '../src/platform/published-reports.js';
+import { indexFile } from '../src/wikidata/entity-index.js';
+import { importDump } from '../src/wikidata/import.js';
 import { result, results } from './support/command.js';
-import { folderWith, namesIn } from './support/files.js';
+import { fileWith, folderWith, namesIn, newContext } from './support/files.js';
+import { found } from './support/gazetteers.js';
 import { FIRST_HOME, homeOf, readPacked, RELEASES, storedBy } from './support/released.js';
+import { dumpOf, entity } from './support/wikidata.js';
 
 /** Scores may differ in their last digits from one processor to the next. */
 const nearly = (output) =>
@@ -47,6 +59,34 @@ describe.each(RELEASES)('the home folder that %s wrote', (release) => {
       },
     });
     await expect(training).rejects.toMatchObject({ task: expect.stringMatching(/^training/), done: 9 });
+  });
+
+  test('has an extract from which a build under way makes a gazetteer in the newest normal form', async () => {
+    const context = newContext(homeOf(release));
+    const old = requireGazetteer(context.home, 'el');
+    const extract = findArtifact(context.home, 'extract', readLessons(old.path).extract);
+    const built = await buildGazetteer(context, { lang: 'el', extract, settings: gazetteerSchema.parse({}) });
+    expect(found(new Gazetteer(built.path), 'Αθήνα, ΠΑΤΡΑ')).toEqual(['Αθήνα: name', 'ΠΑΤΡΑ: name']);
+    expect(await diffGazetteers(context, old, built)).toMatchObject({ added: 0, removed: 0 });
+  });
+
+  test('takes edits of a gazetteer in its own normal form', async () => {
+    const own = homeOf(release);
+    await result(own, ['gazetteer', 'block', '--lang', 'el', 'Αθήνα']);
+    await result(own, ['gazetteer', 'add', '--lang', 'el', '--label', 'LOC', 'Βόλος']);
+    const [{ features }] = await results(own, ['match', '--lang', 'el'], { input: 'Αθήνα Βόλος Πάτρα' });
+    expect(features).toEqual([['O'], ['B-LOC'], ['B-LOC']]);
+  });
+
+  test('reads its dump again only for a language whose other codes its index lacks', async () => {
+    const context = newContext(homeOf(release));
+    const dump = fileWith(dumpOf([entity(1, 'Mara Quist', { instanceOf: [5], language: 'nb' })]));
+    const { size, mtimeMs } = statSync(dump);
+    const index = new Database(indexFile(context.home));
+    index.prepare("UPDATE about SET json = json_set(json, '$.source', ?)").run(hashValue([size, mtimeMs]));
+    index.close();
+    expect(await importDump(context, dump, ['el'])).toMatchObject({ reused: true });
+    expect(await importDump(context, dump, ['no'])).toMatchObject({ reused: false, kept: 1 });
   });
 
   test('builds again from its index, with its edits, and rolls back to what it served', async () => {

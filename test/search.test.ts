@@ -23,7 +23,19 @@ describe('embedding-search', () => {
   const newHome = () => sampleHome({ embeddingSearch: { ...SHORT, candidates } }, files);
   const home = newHome();
   const out = join(home, 'out');
-  const SEARCH = ['embedding-search', '--lang', 'en', '--train', TRAIN, '--episodes', '4', '--out', out];
+  const SEARCH = [
+    'embedding-search',
+    '--lang',
+    'en',
+    '--train',
+    TRAIN,
+    '--dev',
+    SAMPLE.dev,
+    '--episodes',
+    '4',
+    '--out',
+    out,
+  ];
   let found;
 
   test('finds the useful candidate, and after kill -9 goes on to the weights of an unbroken search', async () => {

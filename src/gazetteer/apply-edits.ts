@@ -7,6 +7,9 @@ import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from './store.js';
 
+/** A recipe is read whenever its artifact is looked up, so a catalogue stands there as a hash. */
+const MOST_IN_RECIPE = 10_000;
+
 async function linkAll(source: string, destination: string): Promise<void> {
   await mkdir(destination, { recursive: true });
   for (const entry of await readdir(source, { withFileTypes: true })) {
@@ -28,7 +31,8 @@ export async function applyEdits<Summary extends GazetteerSummary>(
   const base = (edited && findArtifact<Summary>(context.home, 'gazetteer', edited.base)) ?? given;
   const edits = readEdits(context.home, lang);
   if (edits.add.length + edits.block.length === 0 && !base.summary.edited) return base;
-  const inputs = { base: edited?.base ?? base.id, edits: hashValue(edits) };
+  const isLong = edits.add.length + edits.block.length > MOST_IN_RECIPE;
+  const inputs = { base: edited?.base ?? base.id, edits: isLong ? hashValue(edits) : edits };
   const derived = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
     await linkAll(base.path, folder);
     await writeAppliedEdits(folder, edits);

@@ -16,6 +16,8 @@ interface Reading {
 
 const NONE: readonly string[] = [];
 const [STOP, SHARP] = ['.', '#'].map((mark) => mark.charCodeAt(0)) as [number, number];
+/** In bytes: three letters of Arabic or Hebrew. A shorter word may only begin a name, as Tel does. */
+const SHORTEST_AFTER_PREFIX = 6;
 const isExact = ({ kind }: Fact): boolean => kind === 'name' || kind === 'borrowed' || kind === 'added';
 const isBar = ({ kind }: Fact): boolean => kind === 'ordinary' || kind === 'blocked';
 const isOrdinary = ({ kind }: Fact): boolean => kind === 'ordinary';
@@ -120,7 +122,7 @@ export class Search {
     for (const base of this.basesOf(this.tokens.text(token))) {
       const place = this.trie.walkKey(from, base);
       if (place === NOWHERE) continue;
-      this.note(place, token + 1, true);
+      if (!this.prefixes || base.length >= SHORTEST_AFTER_PREFIX) this.note(place, token + 1, true);
       if (this.everyWord || this.prefixes) this.follow(place, token + 1, true);
     }
   }

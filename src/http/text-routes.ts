@@ -21,7 +21,7 @@ interface Body {
 }
 
 function bodyOf(mostTexts: number): z.ZodType<Body> {
-  const document = z.looseObject({ text: z.string() });
+  const document = z.looseObject({ id: z.unknown().optional(), text: z.string() });
   return z
     .strictObject({
       lang: z.string().optional().describe('May be left out if the server has one language'),

@@ -66,15 +66,19 @@ async function* csvRows(
   async function* text(): AsyncGenerator<string> {
     for await (const lines of batches) yield lines.map((line) => `${line.text}\n`).join('');
   }
-  const parser = parse({ ...LENIENT, delimiter, info: true, max_record_size: 2 ** 20 });
-  // The loop below sees any error.
-  const records = pipeline(Readable.from(text()), parser, () => undefined);
-  let rows: Row[] = [];
+  // The parser runs ahead of the loop below, so it keeps the place itself.
   let line = from;
+  const toRow = (cells: string[], { lines }: { lines: number }): Row => {
+    const row = { cells: cells.map((cell) => cell.trim()), line };
+    line = from + lines;
+    return row;
+  };
+  const parser = parse({ ...LENIENT, delimiter, max_record_size: 2 ** 20, on_record: toRow as never });
+  let rows: Row[] = [];
   try {
-    for await (const { record, info } of records as AsyncIterable<{ record: string[]; info: { lines: number } }>) {
-      rows.push({ cells: record.map((cell) => cell.trim()), line });
-      line = from + info.lines;
+    // The loop sees any error, so the callback has nothing to do.
+    for await (const row of pipeline(Readable.from(text()), parser, () => undefined)) {
+      rows.push(row as Row);
       if (rows.length < ROWS_AT_ONCE) continue;
       yield rows;
       rows = [];
@@ -82,7 +86,12 @@ async function* csvRows(
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const fix = 'close each quoted cell, and write a quotation mark inside one twice';
-    throw new InputError({ file: displayName(file), line, cause: `not valid CSV (${error.message})`, fix });
+    throw new InputError({
+      file: displayName(file),
+      line,
+      cause: `not valid CSV (${error.message.split(':')[0]!.toLowerCase()})`,
+      fix,
+    });
   }
   yield rows;
 }

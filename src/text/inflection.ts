@@ -57,7 +57,7 @@ function byApostrophe(finals: string, endings: RegExp): Inflection {
 }
 
 /** Each rule has prefixes, and what the base has in their place. */
-function byPrefixes(shortestBase: number, rules: [prefixes: string[], replacement?: string][]): Inflection {
+function byPrefixes(rules: [prefixes: string[], replacement?: string][]): Inflection {
   const table = rules.flatMap(([prefixes, replacement = '']) =>
     prefixes.map((prefix) => ({ prefix: normalForm(prefix), replacement })),
   );
@@ -71,7 +71,7 @@ function byPrefixes(shortestBase: number, rules: [prefixes: string[], replacemen
       const bases = table.flatMap(({ prefix, replacement }) =>
         key.startsWith(prefix) ? replacement + key.slice(prefix.length) : [],
       );
-      return [...new Set(bases.filter((base) => base.length >= shortestBase && base !== key))];
+      return [...new Set(bases.filter((base) => base.length >= 2 && base !== key))];
     },
   };
 }
@@ -81,7 +81,7 @@ const stacked = (...lists: string[][]): string[] =>
   lists.reduce((heads, list) => heads.flatMap((head) => list.map((part) => head + part))).filter(Boolean);
 
 const ARABIC_CONJUNCTIONS = ['', 'و', 'ف'];
-const ARABIC = byPrefixes(3, [
+const ARABIC = byPrefixes([
   [stacked(ARABIC_CONJUNCTIONS, ['', 'ب', 'ل', 'ك'])],
   // After li-, the article loses its alef: للقاهرة. Before another lam it goes altogether: للاذقية.
   [stacked(ARABIC_CONJUNCTIONS, ['لل']), 'ال'],
@@ -89,7 +89,7 @@ const ARABIC = byPrefixes(3, [
 ]);
 
 const HEBREW_CONJUNCTIONS = stacked(['', 'ו'], ['', 'ש', 'כש']).concat('');
-const HEBREW = byPrefixes(3, [
+const HEBREW = byPrefixes([
   [stacked(HEBREW_CONJUNCTIONS, ['', 'ב', 'ל', 'כ', 'מ', 'ה', 'מה'])],
   // These take the article's place: בבית הלבן.
   [stacked(HEBREW_CONJUNCTIONS, ['ב', 'ל', 'כ']), 'ה'],

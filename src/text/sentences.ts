@@ -16,9 +16,9 @@ const BLANK_LINE = /[\f\u2029]|(?:\r\n|\r(?!\n)|\n)[^\S\n\r]*[\n\r]/;
 const STOPPED_WORD = /(?<![\p{L}\p{M}\p{N}'’])([\p{L}\p{M}]{1,12}) ?\./gu;
 /** A letter; or a letter's English name in a script whose own sentences end in a danda. */
 const INITIAL = /^(?:[\p{Lu}\p{Ll}\p{sc=Arabic}]\p{M}*|[\p{sc=Devanagari}\p{sc=Bengali}]{1,4})$/u;
-/** A number in a list, a German ordinal, and "No. 5". */
-const NUMBERING =
-  /(?<=(?:^|\u2029|[.!?] |\b(?:[Dd](?:e[rmns]|ie|as)|[AaIi]m|[Vv]om|[Zz]u[mr]|[Bb]eim) )\d{1,2} ?)\.|(?<=\b(?:[Nn][or]|[Vv]ol|[Oo]p|[Ff]ig|pp) ?)\.(?= ?\d)/g;
+const BEFORE_NUMBER = /(?<=\b(?:[Nn][or]|[Vv]ol|[Oo]p|[Ff]ig|pp) ?)\.(?= ?\d)/g;
+/** A number in a list, and a German ordinal. */
+const ORDINAL = /(?<=(?:^|\u2029|[.!?] |\b(?:[Dd](?:e[rmns]|ie|as)|[AaIi]m|[Vv]om|[Zz]u[mr]|[Bb]eim) )\d{1,2} ?)\./g;
 const UNSPACED_STOP = /(?<=\p{Ll}{2})\.(?=\p{Lu}\p{Ll})/gu;
 const INSIDE_WORD = /[!?](?=[\p{Ll}\p{N}])/gu;
 const BEFORE_LOWER_CASE = /[!?]{1,8}(?=["'”’)\]]{0,3} {1,4}\p{Ll})/gu;
@@ -45,7 +45,8 @@ function masked(text: string, { abbreviations = [], caseless = !/\p{Lu}/u.test(t
     .replace(STOPPED_WORD, (dotted, word: string) =>
       INITIAL.test(word) || isAbbreviation(`${word.normalize().toLowerCase()}.`) ? dotted.replace('.', NO_END) : dotted,
     )
-    .replace(NUMBERING, NO_END)
+    .replace(BEFORE_NUMBER, NO_END)
+    .replace(ORDINAL, NO_END)
     .replace(INSIDE_WORD, NO_END)
     .replace(UNSPACED_STOP, '!')
     .replaceAll('…', '.');

@@ -4,7 +4,7 @@ import { joinWinners } from '../../src/model/search/winners.js';
 import { findArtifact } from '../../src/platform/artifacts.js';
 import { seededRandom } from '../../src/platform/random.js';
 import { planSearch } from '../../src/service/search-plan.js';
-import { newContext } from './files.js';
+import { newContext, SAMPLE } from './files.js';
 
 const TAGS = ['O', ...['CORP', 'CW', 'GRP', 'LOC', 'PER', 'PROD'].flatMap((label) => [`B-${label}`, `I-${label}`])];
 
@@ -23,7 +23,10 @@ export function noiseVectors(sentences) {
 
 /** The workflow's steps, in this process. */
 export async function searchIn(home, request) {
-  const [context, { lang, train, dev, seed, gazetteer, search: order }] = [newContext(home), planSearch(home, request)];
+  const [context, { lang, train, dev, seed, gazetteer, search: order }] = [
+    newContext(home),
+    planSearch(home, { dev: SAMPLE.dev, ...request }),
+  ];
   const task = { lang, train, files: [dev], gazetteer: gazetteer?.id, seed };
   const search = { ...task, settings: order.settings, entrants: [], episodes: [] };
   for (const candidate of order.candidates) search.entrants.push(await enterCandidate(context, { ...task, candidate }));

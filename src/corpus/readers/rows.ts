@@ -57,8 +57,9 @@ function spacedFormat(sample: readonly string[]): RowFormat {
   const spaced = sample.map(bySpaces);
   const tabbed = sample.map(byTabs);
   const [spacedWidth, tabbedWidth] = [widthOf(spaced), widthOf(tabbed)];
+  const fitting = spaced.filter(({ length }) => length === spacedWidth);
   const usesBoth =
-    sample.length > 2 && spaced.filter(({ length }) => length === spacedWidth).length > 0.95 * sample.length;
+    fitting.length > Math.max(2, 0.95 * sample.length) && fitting.some((fields) => fields.at(-1) === 'O');
   const usesTabs = tabbedWidth > 1 && (spacedWidth === tabbedWidth || !usesBoth);
   const width = usesTabs ? tabbedWidth : spacedWidth;
   const joinLabel = labelJoiner(spaced, width);

@@ -93,6 +93,7 @@ function sentenceOf(
   const refuse = (cause: string, fix = RECORD_FIX): Error => refusal(source, line, cause, fix);
   const record = isObject(value) ? value : {};
   const { [tokenKey]: tokens, columns, startsDocument, ...others } = record;
+  if (tokens === undefined) throw refuse(`the record has neither a "text" nor a list of ${quote(tokenKey)}`);
   if (!isStrings(tokens)) throw refuse(`${quote(tokenKey)} is not a list of strings`);
   const badToken = tokens.find((token) => token.trim() && !isField(token));
   if (badToken !== undefined)
@@ -112,7 +113,10 @@ function sentenceOf(
     return sentence;
   }
 
-  const { key, spelling } = chosen.taken;
+  const { spelling } = chosen.taken;
+  // The usual keys are two names for one thing, so files that were joined may have either.
+  const keys = TAG_KEYS.includes(chosen.taken.key) ? [chosen.taken.key, ...TAG_KEYS] : [];
+  const key = keys.find((own) => own in record) ?? chosen.taken.key;
   if (record[key] === undefined) throw refuse(`this sentence has no ${quote(key)}, and others do`);
   if (!isScalars(record[key])) throw refuse(`${quote(key)} is not a list of tags`);
   const values = valuesOf(record[key]);
@@ -120,7 +124,8 @@ function sentenceOf(
     throw refuse(`${tokens.length} tokens have ${values.length} tags`, 'give each token one tag');
   const tags = tagsFrom(values, spelling);
   if (typeof tags === 'number') throw refuse(...faultOf(values[tags]!, source.layout.tagNames));
-  for (const other of chosen.others) tallyLeftOut(other, valuesOf(record[other.key]), line, source);
+  for (const other of chosen.others)
+    if (other.key !== key) tallyLeftOut(other, valuesOf(record[other.key]), line, source);
   return { ...sentence, tags };
 }
 

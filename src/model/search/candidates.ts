@@ -93,7 +93,7 @@ async function makerOf(context: StepContext, candidate: Candidate, task: SearchT
       };
     case 'tokenVectors':
       return {
-        inputs: await Promise.all([candidate.files, [train, ...scored]].map((own) => Promise.all(own.map(hashCorpus)))),
+        inputs: await Promise.all([...candidate.files.map(hashFile), ...[train, ...scored].map(hashCorpus)]),
         make: async (folder) => ({
           width: await packTokenVectors(candidate.files, { train, scored }, folder, onProgress),
         }),
