@@ -9,7 +9,7 @@ import type { Made } from '../workflows/stages.js';
 import type { RefreshPlan, RefreshResult } from '../workflows/upkeep-contract.js';
 import { withWarnings } from './result.js';
 
-interface Refreshed extends Made, Pick<RefreshResult, 'model'> {
+export interface Refreshed extends Made, Pick<RefreshResult, 'model'> {
   plan: RefreshPlan;
   index: Import | undefined;
   followed: Followed | undefined;

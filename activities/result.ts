@@ -12,7 +12,7 @@ import type { BuildRequest, BuildResult } from '../workflows/contract.js';
 import type { Made } from '../workflows/stages.js';
 import { searchOutcome } from './search.js';
 
-interface Finished extends Made {
+export interface Finished extends Made {
   index: Import | undefined;
   /** Missing if an earlier release began the build. */
   request?: BuildRequest;

@@ -1,107 +1,96 @@
-import { mineTemplates } from '../src/augment/mine/mine.js';
-import { sampleLog } from '../src/augment/mine/sample.js';
-import { translateSets } from '../src/augment/template-sets.js';
-import { buildTrainingSet, trainingSetFile } from '../src/augment/training-set.js';
-import { buildGazetteer } from '../src/gazetteer/build.js';
-import { buildCoverage } from '../src/gazetteer/coverage.js';
-import { diffGazetteers } from '../src/gazetteer/diff.js';
 import type { GazetteerSummary } from '../src/gazetteer/store.js';
-import { uniteGazetteers } from '../src/gazetteer/union.js';
-import { buildModel, type ModelRequest } from '../src/model/build.js';
-import { buildEnsemble } from '../src/model/ensemble.js';
-import { scoreModel, scorePair } from '../src/model/scoring.js';
-import { checkCandidates } from '../src/model/search/checks.js';
-import { runEpisode } from '../src/model/search/episode.js';
-import { enterCandidate } from '../src/model/search/feature-cache.js';
-import { findWinners, joinWinners } from '../src/model/search/winners.js';
+import type { ModelRequest } from '../src/model/build.js';
 import type { Artifact, StepContext } from '../src/platform/artifacts.js';
-import { readServed, rule } from '../src/refresh/ruling.js';
-import { writeCoverageReport } from '../src/report/coverage/report.js';
-import { studyNamesakes } from '../src/report/coverage/study.js';
-import { extractLanguage } from '../src/wikidata/extract.js';
-import { importDump } from '../src/wikidata/import.js';
-import { followIndex } from '../src/wikidata/live/follow-index.js';
-import { prepareCorpus } from './corpus.js';
-import { crawlWikidata } from './crawl.js';
-import { finishRefresh, reportModel } from './refresh.js';
-import { publishResult } from './result.js';
-import { finishSearch } from './search.js';
-import { studyLanguage } from './study.js';
 
 type Gazetteer = Artifact<GazetteerSummary>;
 
+type Step = (context: StepContext, input: never) => unknown;
+
+/** Each step has a process of its own. Loading every step's code would take longer than most steps do. */
+function lazy<Name extends string, Module extends Record<Name, Step>>(
+  load: () => Promise<Module>,
+  name: Name,
+): (...args: Parameters<Module[Name]>) => Promise<Awaited<ReturnType<Module[Name]>>> {
+  return async (...args) => (await (await load())[name](args[0], args[1] as never)) as never;
+}
+
 /** The work behind each activity. Each takes references and returns one. */
 export const steps = {
-  prepareCorpus,
+  prepareCorpus: lazy(() => import('./corpus.js'), 'prepareCorpus'),
 
-  importDump: (context: StepContext, { dump, languages }: { dump: string; languages: string[] }) =>
-    importDump(context, dump, languages),
+  importDump: async (context: StepContext, { dump, languages }: { dump: string; languages: string[] }) =>
+    (await import('../src/wikidata/import.js')).importDump(context, dump, languages),
 
-  crawlWikidata,
+  crawlWikidata: lazy(() => import('./crawl.js'), 'crawlWikidata'),
 
-  extractLanguage,
+  extractLanguage: lazy(() => import('../src/wikidata/extract.js'), 'extractLanguage'),
 
-  buildGazetteer,
+  buildGazetteer: lazy(() => import('../src/gazetteer/build.js'), 'buildGazetteer'),
 
-  uniteGazetteers,
+  uniteGazetteers: lazy(() => import('../src/gazetteer/union.js'), 'uniteGazetteers'),
 
-  measureCoverage: (context: StepContext, { gazetteer, files }: { gazetteer: Gazetteer; files: string[] }) =>
-    buildCoverage(context, gazetteer, files),
+  measureCoverage: async (context: StepContext, { gazetteer, files }: { gazetteer: Gazetteer; files: string[] }) =>
+    (await import('../src/gazetteer/coverage.js')).buildCoverage(context, gazetteer, files),
 
-  sampleLog,
+  sampleLog: lazy(() => import('../src/augment/mine/sample.js'), 'sampleLog'),
 
-  mineTemplates,
+  mineTemplates: lazy(() => import('../src/augment/mine/mine.js'), 'mineTemplates'),
 
-  translateSets,
+  translateSets: lazy(() => import('../src/augment/template-sets.js'), 'translateSets'),
 
-  augment: buildTrainingSet,
+  augment: lazy(() => import('../src/augment/training-set.js'), 'buildTrainingSet'),
 
-  trainModel: (
+  trainModel: async (
     context: StepContext,
     order: Omit<ModelRequest, 'train'> & ({ train: string } | { data: { path: string } }),
-  ) => buildModel(context, 'train' in order ? order : { ...order, train: trainingSetFile(order.data) }),
+  ) => {
+    const { buildModel } = await import('../src/model/build.js');
+    if ('train' in order) return buildModel(context, order);
+    const { trainingSetFile } = await import('../src/augment/training-set.js');
+    return buildModel(context, { ...order, train: trainingSetFile(order.data) });
+  },
 
-  buildEnsemble,
+  buildEnsemble: lazy(() => import('../src/model/ensemble.js'), 'buildEnsemble'),
 
-  scoreModel: (
+  scoreModel: async (
     context: StepContext,
     { model, train, files }: { model: { id: string }; train: string; files: string[] },
-  ) => scoreModel(context, model, train, files),
+  ) => (await import('../src/model/scoring.js')).scoreModel(context, model, train, files),
 
-  checkCandidates,
+  checkCandidates: lazy(() => import('../src/model/search/checks.js'), 'checkCandidates'),
 
-  findWinners,
+  findWinners: lazy(() => import('../src/model/search/winners.js'), 'findWinners'),
 
-  enterCandidate,
+  enterCandidate: lazy(() => import('../src/model/search/feature-cache.js'), 'enterCandidate'),
 
-  runEpisode,
+  runEpisode: lazy(() => import('../src/model/search/episode.js'), 'runEpisode'),
 
-  joinWinners,
+  joinWinners: lazy(() => import('../src/model/search/winners.js'), 'joinWinners'),
 
-  finishSearch,
+  finishSearch: lazy(() => import('./search.js'), 'finishSearch'),
 
-  publishResult,
+  publishResult: lazy(() => import('./result.js'), 'publishResult'),
 
-  followIndex,
+  followIndex: lazy(() => import('../src/wikidata/live/follow-index.js'), 'followIndex'),
 
-  readServed,
+  readServed: lazy(() => import('../src/refresh/ruling.js'), 'readServed'),
 
-  scorePair,
+  scorePair: lazy(() => import('../src/model/scoring.js'), 'scorePair'),
 
-  diffGazetteers: (context: StepContext, { from, to }: { from: Gazetteer | undefined; to: Gazetteer }) =>
-    diffGazetteers(context, from, to),
+  diffGazetteers: async (context: StepContext, { from, to }: { from: Gazetteer | undefined; to: Gazetteer }) =>
+    (await import('../src/gazetteer/diff.js')).diffGazetteers(context, from, to),
 
-  rule,
+  rule: lazy(() => import('../src/refresh/ruling.js'), 'rule'),
 
-  reportModel,
+  reportModel: lazy(() => import('./refresh.js'), 'reportModel'),
 
-  finishRefresh,
+  finishRefresh: lazy(() => import('./refresh.js'), 'finishRefresh'),
 
-  studyLanguage,
+  studyLanguage: lazy(() => import('./study.js'), 'studyLanguage'),
 
-  studyNamesakes,
+  studyNamesakes: lazy(() => import('../src/report/coverage/study.js'), 'studyNamesakes'),
 
-  writeCoverageReport,
+  writeCoverageReport: lazy(() => import('../src/report/coverage/report.js'), 'writeCoverageReport'),
 };
 
 export type Steps = typeof steps;

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { formatConll } from '../src/corpus/writers.js';
 import { readTrainingCorpus } from '../src/corpus/files.js';
 import { buildCoverage } from '../src/gazetteer/coverage.js';
-import { fileWith, newContext, realData, testOnRealData } from './support/files.js';
+import { fileWith, newContext, realData } from './support/files.js';
 import { dumpBuild, entriesOf, liveBuild } from './support/live-builds.js';
 import { entitiesIn, serveWikidata } from './support/live-wikidata.js';
 
 const SENTENCES = 2000;
 
-testOnRealData(
+test.skipIf(!process.env.WIKIGAIN_TEST_DATA || !process.env.WIKIGAIN_TEST_SLOW)(
   'real data: a live build of the slice comes close to its dump build',
   { timeout: 1_800_000 },
   async () => {
