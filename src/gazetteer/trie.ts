@@ -201,12 +201,15 @@ export class Trie {
     for (;;) {
       let place = start;
       for (; depth < key.length && bytes[place] === key.charCodeAt(depth); depth++) place++;
-      const node = this.nodeAt(place, copyValue);
-      const child = node.firstBytes.indexOf(key.charCodeAt(depth));
-      if (child >= 0) {
-        [link, start, depth] = [this.linkAt(place, child), node.places[child]!, depth + 1];
+      const next = depth < key.length ? this.step(place, key.charCodeAt(depth)) : NOWHERE;
+      if (next !== NOWHERE) {
+        link = this.linkAt(place, 0);
+        while (bytes.readUInt32LE(link) !== next) link += 4;
+        start = next;
+        depth++;
         continue;
       }
+      const node = this.nodeAt(place, copyValue);
       if (depth === key.length) node.value = value;
       else {
         node.firstBytes.push(key.charCodeAt(depth));

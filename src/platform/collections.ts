@@ -14,7 +14,9 @@ export function mean(values: readonly number[]): number {
 }
 
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const indexes: number[] = [];
+  for (let index = 0; index < length; index++) indexes.push(index);
+  return indexes;
 }
 
 /** Where each part starts, if parts of these lengths stand end to end. */

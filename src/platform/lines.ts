@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { InputError } from './errors.js';
 import { requireFile } from './files.js';
@@ -23,6 +24,34 @@ export function openBytes(file: string, chunkSize = MIB / 4): AsyncIterable<Buff
   return createReadStream(file, { highWaterMark: chunkSize });
 }
 
+function tooLong(file: string, line: number, limit: number): InputError {
+  const cause = `the line is longer than the limit of ${limit / MIB} MiB`;
+  return new InputError({ file, line, cause, fix: 'check that this is the right file, with one record a line' });
+}
+
+/** Each chunk's whole lines, without the last line feed. Decoding them together is several times as fast. */
+async function* blocksOfLines(
+  bytes: AsyncIterable<Buffer>,
+  file: string,
+  limit: number,
+  nextLine: () => number,
+): AsyncGenerator<Buffer> {
+  let unfinished: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of bytes) {
+    const end = chunk.lastIndexOf(LINE_FEED);
+    length += end < 0 ? chunk.length : chunk.indexOf(LINE_FEED);
+    if (length > limit) throw tooLong(file, nextLine(), limit);
+    if (end >= 0) {
+      yield Buffer.concat([...unfinished, chunk.subarray(0, end)]);
+      unfinished = [];
+      length = chunk.length - end - 1;
+    }
+    unfinished.push(chunk.subarray(end + 1));
+  }
+  if (length > 0) yield Buffer.concat(unfinished);
+}
+
 /** Cuts a byte stream at line feeds, and yields each chunk's lines together: an await a line is slow. */
 export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, limit: number): AsyncGenerator<Buffer[]> {
   // Joined only at the line's end, or a long line would be copied once for each chunk.
@@ -31,13 +60,7 @@ export async function* splitLines(bytes: AsyncIterable<Buffer>, file: string, li
   const add = (piece: Buffer): void => {
     unfinished.push(piece);
     if ((length += piece.length) <= limit) return;
-    const cause = `the line is longer than the limit of ${limit / MIB} MiB`;
-    throw new InputError({
-      file,
-      line: count + 1,
-      cause,
-      fix: 'check that this is the right file, with one record a line',
-    });
+    throw tooLong(file, count + 1, limit);
   };
   for await (const chunk of bytes) {
     const lines: Buffer[] = [];
@@ -83,22 +106,28 @@ export async function* readLines(
 ): AsyncGenerator<Line[]> {
   const name = displayName(file);
   let number = 0;
-  const lineOf = (text: string): Line => {
-    number++;
-    if (!text.includes('\0')) return { text, number };
-    throw new InputError({
-      file: name,
-      line: number,
-      cause: 'the text holds a NUL byte',
-      fix: 'save the file as UTF-8 text',
-    });
-  };
-  for await (const lines of splitLines(source ?? openBytes(file), name, limit)) {
-    yield lines.flatMap((bytes) =>
-      decodeLine(bytes, name, number + 1)
-        .replace(/\r+$/, '')
-        .split('\r')
-        .map(lineOf),
-    );
+  for await (const block of blocksOfLines(source ?? openBytes(file), name, limit, () => number + 1)) {
+    const lines: Line[] = [];
+    // One line at a time only to find the one to blame.
+    if (!isUtf8(block))
+      block
+        .toString('latin1')
+        .split('\n')
+        .forEach((text, index) => decodeLine(Buffer.from(text, 'latin1'), name, number + index + 1));
+    const whole = block.toString();
+    for (const text of whole.includes('\r')
+      ? whole.replace(/(?<!\r)\r+(?=\n|$)/g, '').split(/[\r\n]/)
+      : whole.split('\n')) {
+      number++;
+      if (text.includes('\0'))
+        throw new InputError({
+          file: name,
+          line: number,
+          cause: 'the text holds a NUL byte',
+          fix: 'save the file as UTF-8 text',
+        });
+      lines.push({ text: text.startsWith('\ufeff') ? text.slice(1) : text, number });
+    }
+    yield lines;
   }
 }
