@@ -49,7 +49,9 @@ await withScratch(async (folder) => {
     await measure('score', `${count(labels)} labels`, 'score', ...files);
   }
 
-  const names = sentences.flatMap((own) => mentionsOf(own).map(({ start, end }) => own.tokens.slice(start, end).join(' ')));
+  const names = sentences.flatMap((own) =>
+    mentionsOf(own).map(({ start, end }) => own.tokens.slice(start, end).join(' ')),
+  );
   const list = written('names.jsonl', names.map((name) => JSON.stringify({ name, label: 'X' })).join('\n'));
   await measureNode([WIKIGAIN, '--home', folder, 'gazetteer', 'import', '--lang', 'en', list]);
   const prose = sentences.map(({ tokens }) => `${tokens.join(' ')}\n`).join('');
@@ -58,8 +60,24 @@ await withScratch(async (folder) => {
     const document = written('document.txt', text.subarray(0, text.lastIndexOf('\n')));
     await measure('match --documents', `one of ${megabytes} MB`, 'match', '--lang', 'en', '--documents', document);
   }
-  const catalogue = written('catalogue.csv', range(100_000).map((number) => `${names[number % names.length].replace(/[",]/g, '')} ${number}\n`).join(''));
-  await measure('gazetteer add --file', '100,000 names', 'gazetteer', 'add', '--lang', 'en', '--label', 'X', '--file', catalogue);
+  const catalogue = written(
+    'catalogue.csv',
+    range(100_000)
+      .map((number) => `${names[number % names.length].replace(/[",]/g, '')} ${number}\n`)
+      .join(''),
+  );
+  await measure(
+    'gazetteer add --file',
+    '100,000 names',
+    'gazetteer',
+    'add',
+    '--lang',
+    'en',
+    '--label',
+    'X',
+    '--file',
+    catalogue,
+  );
   await measure('match, with them', 'one line', 'match', '--lang', 'en', written('line', names[0]));
   printTable(rows);
 });

@@ -25,6 +25,7 @@ const namesOf = async (content, name) =>
 
 test.each([
   ['a.txt', 'Lund\tQ2167\nParis, Texas\n'],
+  ['a.txt', '```\n# Exported in May\nLund;Q2167\nParis, Texas;\n```\n'],
   ['a.tsv', 'Q2167\tLund\n\tParis, Texas\n'],
   ['a.csv', 'Lund,Q2167\n"Paris, Texas",\n'],
   ['a.txt', 'name,id\nLund,Q2167\n"Paris, Texas",\n'],

@@ -124,6 +124,9 @@ describe.each(Object.entries(LAYOUTS))('%s', (_, content) => {
 });
 
 test.each([
+  ['a spoiled row number', tsv('#REF! Mara B-X', '2 ran O', '3 far O', '4 off O'), '[Mara](X) ran far off'],
+  ['CSV with the tag first', 'B-X,Mara\nO,","\n', '[Mara](X) ,'],
+  ['an accent after a span, and a NUL', jsonl({ text: 'Malmo\u0308\0', label: [[0, 5, 'X']] }), '[Malmo\u0308](X)'],
   ['position digits', tsv('南0 B-LOC', '京1 I-LOC', '10 O'), '[南 京](LOC) 1'],
   ['a character a token', '가\tB-PS\n \tI-PS\n람\tI-PS\n \tO\n옴\tO\n', '[가 람](PS) 옴'],
   ['a label with a space', 'Mara -X- _ B-Given Name\nran -X- _ O\n', '[Mara](Given Name) ran'],

@@ -5,7 +5,7 @@ import type { Sentence, TaggedSentence } from '../corpus/sentence.js';
 import { isTag } from '../corpus/tags.js';
 import { InputError, quote } from '../platform/errors.js';
 import { displayName } from '../platform/lines.js';
-import { recut } from './recut.js';
+import { lettersOf, recut } from './recut.js';
 import { type ScoreOptions, Scorer, type Scores } from './score.js';
 
 const ALIGNMENT_FIX = 'predict one tag for each gold token, with the same sentences in the same order';
@@ -94,14 +94,12 @@ async function pairByPosition(gold: Side, predicted: Side, scorer: Scorer): Prom
   return `${predicted.name}: ${misspelled} tokens are spelled differently from gold, ${example}; tags are scored by position`;
 }
 
-const lettersOf = ({ tokens }: Sentence): string => tokens.join('').replace(/[\s\u200b]/g, '');
-
 /** Where a side has spans in text, its sentences and tokens need not be the other's. Their characters must be. */
 async function pairByText(gold: Side, predicted: Side, scorer: Scorer): Promise<undefined> {
   for (let firsts = [gold.last, predicted.last]; firsts[0] ?? firsts[1];) {
     const runs = firsts.map((first) => (first ? [first] : []));
     // Only what one side has read beyond the other is still to be compared.
-    let ahead = firsts.map((first) => (first ? lettersOf(first) : ''));
+    let ahead = firsts.map((first) => (first ? lettersOf(first.tokens) : ''));
     for (;;) {
       const shared = Math.min(ahead[0]!.length, ahead[1]!.length);
       const isSame = ahead[0]!.slice(0, shared) === ahead[1]!.slice(0, shared);
@@ -122,7 +120,7 @@ async function pairByText(gold: Side, predicted: Side, scorer: Scorer): Promise<
         });
       }
       runs[behind]!.push(next);
-      ahead[behind] = lettersOf(next);
+      ahead[behind] = lettersOf(next.tokens);
     }
     if (runs[0]![0]) scorer.add(...recut(runs[0]!, runs[1]!));
     firsts = [await gold.next(), await predicted.next()];

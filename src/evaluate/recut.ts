@@ -1,11 +1,14 @@
 import type { TaggedSentence } from '../corpus/sentence.js';
 
+/** What is left of tokens however a text was cut. */
+export const lettersOf = (tokens: readonly string[]): string => tokens.join('').replace(/[\s\u200b\p{Cc}]/gu, '');
+
 /** Each token's tag, by where the token ends among the characters that are no spaces. */
 function tagsByEnd(sentences: readonly TaggedSentence[]): { end: number; tag: string }[] {
   let end = 0;
   return sentences.flatMap(({ tokens, tags }) =>
     tokens.map((token, place) => ({
-      end: (end += token.replace(/[\s\u200b]/g, '').length),
+      end: (end += lettersOf([token]).length),
       // A sentence's first tag continues nothing.
       tag: place === 0 && sentences.length > 1 ? tags[0]!.replace(/^I-/, 'B-') : tags[place]!,
     })),
@@ -26,10 +29,7 @@ export function recut(
 ): [gold: TaggedSentence, predicted: string[]] {
   const sides = [gold, predicted].map(tagsByEnd);
   const ends = [...new Set(sides.flat().map(({ end }) => end))].filter(Boolean).sort((a, b) => a - b);
-  const letters = gold
-    .map(({ tokens }) => tokens.join(''))
-    .join('')
-    .replace(/[\s\u200b]/g, '');
+  const letters = lettersOf(gold.flatMap(({ tokens }) => tokens));
   const [goldTags, predictedTags] = sides.map((tokens) => {
     let place = 0;
     return ends.map((end, piece) => {

@@ -99,9 +99,12 @@ export async function* readNames(path: string, { label, onDropped }: ListOptions
     path,
     start.bytes,
     (own, width) => own === 'name' || (width > 1 && NAME_HEADINGS.test(own)),
+    (line) => (line.includes('\t') ? undefined : /(?<=^"?Q\d+"?)[,;]|[,;](?="?Q\d+"?\s*$)/.exec(line)?.[0]),
   );
   let columns: Columns | undefined;
-  for await (const batch of rows) {
+  for await (const read of rows) {
+    const batch = read.filter(({ cells }) => !cells[0]!.startsWith('# '));
+    for (let comments = read.length - batch.length; comments > 0; comments--) onDropped('a comment');
     if (batch.length === 0) continue;
     columns ??= columnsOf(heading, batch, label !== undefined, file);
     yield batch.map((row) => nameInRow(row, columns!, label, file));

@@ -2,6 +2,7 @@ import { range } from '../platform/collections.js';
 import type { Inflection } from '../text/inflection.js';
 import { byWord, KeyedTokens, utf8Of } from '../text/keyed-tokens.js';
 import type { NormalForm } from '../text/normal-form.js';
+import { mayHoldEnd } from '../text/sentences.js';
 import { qid } from '../wikidata/item.js';
 import { decodeFacts, type Fact } from './facts.js';
 import { type How, LONGEST_GAP, type Match, type Matcher } from './matcher.js';
@@ -65,7 +66,7 @@ export class Search {
       const { start, end } = match;
       match.start = tokens.textStart(start);
       match.end = tokens.textEnd(end - 1);
-      if (end - start === 1 || tokens.isPlainRun(start, end) || isOneName(text.slice(match.start, match.end)))
+      if (end - start === 1 || !mayHoldEnd(text, match) || isOneName(text.slice(match.start, match.end)))
         matches[kept++] = match;
     }
     if (kept < matches.length) matches.length = kept;

@@ -5,6 +5,7 @@ import { InputError } from '../platform/errors.js';
 import { readCurrent } from '../platform/current.js';
 import { openDatabase, readAbout, type Sqlite, type Statement } from '../platform/sqlite.js';
 import { inflectionOf } from '../text/inflection.js';
+import { byWord } from '../text/keyed-tokens.js';
 import { type NormalForm, storedNormalForm } from '../text/normal-form.js';
 import { hasSameEnds } from '../text/sentences.js';
 import { blocks, type Change, changesOf, type Edits, patchTrie, readAppliedEdits } from './edits.js';
@@ -139,13 +140,13 @@ export class Gazetteer {
     return search.inText(text, matchers, this.isOneName);
   };
 
-  private readonly isOneName = (phrase: string): boolean => {
+  private readonly isOneName = byWord((phrase): boolean => {
     const names = (): string[] => {
       const key = this.keyOf(phrase);
       return [...this.entriesOf(key), ...(this.editsOf(key)?.before ?? [])].map(({ name }) => name);
     };
     return hasSameEnds(phrase, names, this.about.abbreviations);
-  };
+  });
 
   entriesOf(key: string): Entry[] {
     return this.changes.get(key)?.after ?? this.selectByKey.all(key).map(entryOf);

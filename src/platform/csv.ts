@@ -19,6 +19,8 @@ const DELIMITERS = ['\t', ',', ';', '|'];
 const LENIENT = { relax_quotes: true, relax_column_count: true, ltrim: true };
 /** A title, a date and a blank line may stand above a heading. */
 const HEADING_WITHIN = 6;
+/** What stands around a table that was copied from Markdown. */
+const CODE_FENCE = /^```\w*$/;
 const ROWS_AT_ONCE = 1000;
 
 /** A spreadsheet puts quotes around a cell of TSV that has some. Other programs write quotes as they are. */
@@ -98,12 +100,14 @@ async function* csvRows(
 
 /**
  * Streams CSV or TSV. The heading is the first of the first lines that has a name for which `isHeading` holds, and it shows
- * the delimiter. With none, commas part the cells of a .csv file alone: in a plain list they belong to the text.
+ * the delimiter. With none, commas part the cells only of a .csv file, or where `delimiterIn` finds that they do: in a
+ * plain list they belong to the text.
  */
 export async function readTable(
   file: string,
   source: AsyncGenerator<Buffer>,
   isHeading: (name: string, width: number) => boolean,
+  delimiterIn?: (line: string) => string | undefined,
 ): Promise<Table> {
   const { head, bytes } = await peek(source, (start) => start.split(/\r\n?|\n/).length > HEADING_WITHIN);
   const first = head
@@ -119,7 +123,9 @@ export async function readTable(
       )
       .sort((a, b) => b.names.length - a.names.length),
   );
-  const unnamed = isCsv ? (DELIMITERS.slice(0, 3).find((own) => first[filled]?.includes(own)) ?? ',') : '\t';
+  const unnamed = isCsv
+    ? (DELIMITERS.slice(0, 3).find((own) => first[filled]?.includes(own)) ?? ',')
+    : (first.map((text) => delimiterIn?.(text)).find(Boolean) ?? '\t');
   const delimiter = !found ? unnamed : found.names.length > 1 ? found.delimiter : isCsv ? ',' : '\t';
   const from = (found?.index ?? -1) + 2;
 
@@ -128,7 +134,7 @@ export async function readTable(
   }
   async function* rows(): AsyncGenerator<Row[]> {
     for await (const own of delimiter === '\t' ? tabbedRows(body()) : csvRows(body(), delimiter, file, from))
-      yield own.filter(({ cells }) => cells.some(Boolean));
+      yield own.filter(({ cells }) => cells.some(Boolean) && !CODE_FENCE.test(cells[0]!));
   }
   return { heading: found?.names, rows: rows() };
 }

@@ -113,14 +113,8 @@ export class KeyedTokens {
     const { source } = this;
     if (typeof source !== 'string') return source[token] === '.' || /^\.\p{L}/u.test(source[token]!);
     const start = this.textStart(token);
-    return source[start] === '.' && /^[^\p{L}\p{N}.]?\.\p{L}/u.test(source.slice(Math.max(0, start - 1), start + 3));
-  }
-
-  /** Whether only words and single spaces stand from `start` up to `end`. */
-  isPlainRun(start: number, end: number): boolean {
-    for (let token = start; token < end; token++)
-      if (!this.isPlain(token) || (token > start && this.textStart(token) > this.textEnd(token - 1) + 1)) return false;
-    return true;
+    if (source[start] !== '.' || !(source.charCodeAt(start + 1) > 64)) return false;
+    return /^[^\p{L}\p{N}.]?\.\p{L}/u.test(source.slice(Math.max(0, start - 1), start + 3));
   }
 
   readTokens(tokens: readonly string[]): void {

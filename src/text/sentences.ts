@@ -8,7 +8,9 @@ const PARAGRAPH = '\u2029';
 /** Stands in for a mark that ends no sentence. */
 const NO_END = ',';
 
-const MAY_END = /[\p{Sentence_Terminal}…\n\r\f\u2029<]/u;
+const END_MARK = /[\p{Sentence_Terminal}…\n\r\f\u2029<]/u;
+/** Armenian's full stop is the first beyond ASCII. */
+const LOW_END_MARKS = Uint8Array.from({ length: 0x589 }, (_, code) => +END_MARK.test(String.fromCharCode(code)));
 const ANY_MARKUP = new RegExp(MARKUP, 'gu');
 const LINE_BREAKS = /[\n\r\f\u0085\u2028][\s\u0085]*/g;
 const BLANK_LINE = /[\f\u2029]|(?:\r\n|\r(?!\n)|\n)[^\S\n\r]*[\n\r]/;
@@ -31,6 +33,16 @@ export interface SentenceOptions {
   abbreviations?: readonly string[] | undefined;
   /** Whether a sentence may begin in lower case. The default is true for a text with no capital. */
   caseless?: boolean;
+}
+
+/** A quick test that most names and queries fail. */
+export function mayHoldEnd(text: string, { start, end }: Extent): boolean {
+  for (let index = start; index < end; index++) {
+    const code = text.charCodeAt(index);
+    if (code >= LOW_END_MARKS.length) return END_MARK.test(text.slice(index, end));
+    if (LOW_END_MARKS[code] === 1) return true;
+  }
+  return false;
 }
 
 /**
@@ -63,8 +75,9 @@ function forcedEnd(window: string): number {
 
 /** The segmenter copies its whole input for each segment, so it is shown a window at a time. */
 function* endsIn(text: string, options: SentenceOptions): Generator<number> {
-  if (text.length <= LONGEST_SENTENCE && !MAY_END.test(text)) return yield text.length;
-  const whole = masked(text, options);
+  const isOne = (own: string): boolean => own.length <= LONGEST_SENTENCE && !END_MARK.test(own);
+  const whole = isOne(text) ? text : masked(text, options);
+  if (isOne(whole)) return yield text.length;
   for (let from = 0; from < text.length;) {
     const to = from + LONGEST_SENTENCE;
     const starts = Array.from(segmenter.segment(whole.slice(from, to)), ({ index }) => from + index);

@@ -41,12 +41,12 @@ type Rows = string[][];
 /** CoNLL-U's rows for a contraction (1-2) and for a word that was left out (5.1). */
 export const isExtraRow = (id: string): boolean => /^\d+[-.]\d+$/.test(id);
 
-function findHeading(lines: readonly Line[]): { line: number; names: string[] } | undefined {
+function findHeading(lines: readonly Line[]): { line: number; names: string[]; delimiter?: string } | undefined {
   for (const { text, number } of lines.filter((line) => line.text.trim()).slice(0, HEADING_WITHIN)) {
     const names = text.split(/[\t,;]/.test(text) ? /[\t,;]/ : / +/).map((name) => name.trim().replace(/^"|"$/g, ''));
     if (names.some((name) => prefixedTag(name) !== undefined)) return undefined;
     if (names.some((name) => TOKEN_HEADING.test(name)) && names.some((name) => TAG_HEADING.test(name)))
-      return { line: number, names };
+      return { line: number, names, ...(!text.includes('\t') && { delimiter: /[,;]/.exec(text)?.[0] }) };
   }
   return undefined;
 }
@@ -63,13 +63,17 @@ function sampleRows(lines: readonly Line[]): string[][] {
   return sentences.filter(({ length }) => length > 0);
 }
 
-/** Whether a column counts up, within each sentence or through the file. */
-function countsUp(sentences: readonly Rows[], column: number): boolean {
-  const numbers = sentences.map((rows) => rows.map((row) => row[column]!).filter((id) => !isExtraRow(id)));
-  const steps = numbers.flatMap((ids) => ids.slice(1).map((id, place) => Number(id) - Number(ids[place])));
+/** Whether the first column mostly counts up, within each sentence or through the file. */
+function countsUp(sentences: readonly Rows[]): boolean {
+  const numbers = sentences.map((rows) =>
+    rows.flatMap(([id]) => (isExtraRow(id!) ? [] : Number(id!.normalize('NFKC')))),
+  );
+  const steps = numbers.flatMap((ids) => ids.slice(1).map((id, place) => id - ids[place]!));
+  const isMost = <T>(values: T[], test: (value: T) => boolean): boolean =>
+    2 * values.filter(test).length >= values.length;
   return (
-    numbers.every((ids) => ids.every((id) => /^\d+$/.test(id))) &&
-    (steps.length > 0 ? steps.filter((step) => step === 1).length >= 0.5 * steps.length : numbers[0]?.[0] === '1')
+    isMost(numbers.flat(), Number.isInteger) &&
+    (steps.length > 0 ? isMost(steps, (step) => step === 1) : numbers[0]![0] === 1)
   );
 }
 
@@ -162,15 +166,15 @@ function tokenCleaner(tokens: readonly string[]): { tokenOf(field: string): stri
 
 /** Works a column file's layout out from the values in its first lines. */
 export function columnLayoutOf(sample: readonly Line[], source: Source): ColumnLayout {
-  const { line: heading = 0, names = [] } = findHeading(sample) ?? {};
+  const { line: heading = 0, names = [], delimiter } = findHeading(sample) ?? {};
   const texts = sampleRows(sample.filter(({ number }) => number > heading));
   const comments = sample.flatMap(({ text }) => (/^#/.test(text) && bySpaces(text).length <= 2 ? text : []));
-  const { width, split } = rowFormatOf(texts.length > 0 ? texts.flat() : comments);
+  const { width, split } = rowFormatOf(texts.length > 0 ? texts.flat() : comments, delimiter);
   const sentences = texts
     .map((rows) => rows.map(split).filter((fields) => fields.length === width && fields.some(Boolean)))
     .filter(({ length }) => length > 0);
 
-  const isNumbered = width > 2 && source.layout.tokenColumn !== 1 && sentences.length > 0 && countsUp(sentences, 0);
+  const isNumbered = width > 2 && source.layout.tokenColumn !== 1 && sentences.length > 0 && countsUp(sentences);
   const tags = findTags(sentences, { width, isNumbered, names }, source);
   const tagColumns = tags ? [tags.taken, ...tags.others].map(({ column }) => column) : [];
   const free = range(width).filter((column) => !tagColumns.includes(column) && !(isNumbered && column === 0));

@@ -73,9 +73,13 @@ class ColumnParser implements Parser<Line> {
   /** `#` is also a token, so a line that would do as a row is one. So is one that has lost a column, and is refused. */
   private isRow(text: string, fields: readonly string[]): boolean {
     const { width, tags, tokenColumn } = this.layout;
-    if (tokenColumn > 0) return false;
-    if (fields.length === width && tags?.taken.spelling.tagOf(tags.taken.valueOf(fields)) !== undefined) {
-      if (tags.taken.spelling.kind !== 'bare' || this.rows.length > 0) return true;
+    const tag = fields.length === width ? tags?.taken.spelling.tagOf(tags.taken.valueOf(fields)) : undefined;
+    if (tokenColumn > 0)
+      return (
+        tag !== undefined && tags!.taken.spelling.kind !== 'bare' && !/^#+(?:\s|$)/.test(text) && !HEADER.test(text)
+      );
+    if (tag !== undefined) {
+      if (tags!.taken.spelling.kind !== 'bare' || this.rows.length > 0) return true;
       return !HEADER.test(text) && !/^##\s/.test(text);
     }
     if (HEADER.test(text) || NEW_DOCUMENT.test(text)) return !/^#\s/.test(text) && fields.length === width;

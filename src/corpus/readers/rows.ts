@@ -72,19 +72,26 @@ function spacedFormat(sample: readonly string[]): RowFormat {
   return { width, split: usesTabs && isQuoted(tabbed) ? (row) => split(row).map(unquoted) : split };
 }
 
-function csvFormat(sample: readonly string[], delimiter: string): RowFormat | undefined {
-  if (sample.filter((row) => row.includes(delimiter) && !row.includes('\t')).length < 0.9 * sample.length)
-    return undefined;
-  const split = (row: string): string[] => splitCsvLine(row, delimiter);
-  const rows = sample.map(split).filter((fields) => fields.some(Boolean));
-  const tagged = rows.filter((fields) => fields.slice(1).some((field) => isTag(field) || field === '0'));
-  return fieldsAreWords(rows) && 4 * tagged.length > rows.length ? { width: widthOf(rows), split } : undefined;
+function csvFormat(sample: readonly string[], delimiter: string): RowFormat {
+  const split = (row: string): string[] => splitCsvLine(row.replaceAll('\t', ' '), delimiter);
+  return { width: widthOf(sample.map(split).filter((fields) => fields.some(Boolean))), split };
 }
 
-/** As against a row such as ", _ _ O", whose token is the delimiter. */
-const fieldsAreWords = (rows: readonly string[][]): boolean => rows.some((fields) => fields.filter(Boolean).length > 1);
+/** As against a file with a row such as ", _ _ O", whose token is the delimiter. */
+function isCsv(sample: readonly string[], delimiter: string): boolean {
+  const parted = sample.filter((row) => row.includes(delimiter) && !row.includes('\t'));
+  if (parted.length < 0.6 * sample.length) return false;
+  const rows = parted.map((row) => splitCsvLine(row, delimiter).filter(Boolean));
+  return (
+    4 * rows.filter((fields) => fields.length > 1 && fields.some((own) => isTag(own) || own === '0')).length >
+    rows.length
+  );
+}
 
-/** `sample` has rows alone, with no blank lines or comments. */
-export function rowFormatOf(sample: readonly string[]): RowFormat {
-  return csvFormat(sample, ',') ?? csvFormat(sample, ';') ?? spacedFormat(sample);
+/** `sample` has rows alone, with no blank lines or comments. A heading may have shown a `delimiter` of CSV. */
+export function rowFormatOf(
+  sample: readonly string[],
+  delimiter = [',', ';'].find((own) => isCsv(sample, own)),
+): RowFormat {
+  return delimiter ? csvFormat(sample, delimiter) : spacedFormat(sample);
 }

@@ -10,9 +10,11 @@ const byPlace = (a: Span, b: Span): number => a.start - b.start || b.end - a.end
 /** A token has one tag, so of spans that overlap, the first and longest is kept. The spaces at its edges are not. */
 function flatten(text: string, spans: readonly Span[], tally: (what: string) => void): Span[] {
   const trimmed = spans.flatMap((span) => {
-    const words = text.slice(span.start, span.end).replaceAll('\u200b', ' ');
+    const words = text.slice(span.start, span.end).replace(/[\u200b\p{Cc}]/gu, ' ');
     const start = span.end - words.trimStart().length;
-    if (start < span.end) return { ...span, start, end: span.start + words.trimEnd().length };
+    const end = span.start + words.trimEnd().length;
+    // An accent stays with its letter.
+    if (start < span.end) return { ...span, start, end: end + /^\p{M}*/u.exec(text.slice(end, end + 8))![0].length };
     tally('mentions of no text are left out');
     return [];
   });
@@ -25,11 +27,11 @@ function flatten(text: string, spans: readonly Span[], tally: (what: string) => 
   return flat;
 }
 
-/** A corpus's token has no space in it, though a tag of HTML may. */
+/** A corpus's token has no space or control character in it, though a tag of HTML may. */
 function tokensOf(text: string, { start: from, end: to }: Extent): Extent[] {
   return tokenize(text.slice(from, to), FINE_STYLE).flatMap(({ text: token, start, end }) =>
-    token.startsWith('<')
-      ? Array.from(token.matchAll(/[^\s\u200b]+/g), ({ 0: word, index }) => ({
+    /^[<\p{Cc}]/u.test(token)
+      ? Array.from(token.matchAll(/[^\s\u200b\p{Cc}]+/gu), ({ 0: word, index }) => ({
           start: from + start + index,
           end: from + start + index + word.length,
         }))
