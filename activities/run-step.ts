@@ -52,7 +52,9 @@ export async function runStep(order: Order, workerLog: Logger): Promise<unknown>
     const result = await withLease(order.home, lease, order.input, () =>
       forkUntilDone(order, (latest) => context.heartbeat((progress = latest)), log),
     );
-    log.info({ seconds: seconds() }, 'step finished');
+    // A workflow's result has them too, but only after hours of training.
+    const { warnings = [] } = (result ?? {}) as { warnings?: string[] };
+    log.info({ seconds: seconds(), ...(warnings.length > 0 && { warnings }) }, 'step finished');
     return result;
   } catch (thrown) {
     if (context.cancellationSignal.aborted) {

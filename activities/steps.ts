@@ -11,7 +11,7 @@ function lazy<Name extends string, Module extends Record<Name, Step>>(
   load: () => Promise<Module>,
   name: Name,
 ): (...args: Parameters<Module[Name]>) => Promise<Awaited<ReturnType<Module[Name]>>> {
-  return async (...args) => (await (await load())[name](args[0], args[1] as never)) as never;
+  return async (...args) => (await (await load())[name](args[0], args[1])) as never;
 }
 
 /** The work behind each activity. Each takes references and returns one. */

@@ -1,4 +1,5 @@
 // Time and memory of the commands that stream a corpus or a document, at two sizes, and of `score` beside seqeval.
+import { Buffer } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

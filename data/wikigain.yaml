@@ -22,6 +22,11 @@ gazetteer:
   ## Whether to list the training corpus's own names that Wikidata lacks.
   # trainingMentions: false
 
+corpus:
+  ## Only for files whose layout their values do not show: docs/corpora.md has them all.
+  # tagColumn: 3 # an example
+  # tagNames: [O, B-PER, I-PER] # an example
+
 augment:
   ## New sentences for each of the corpus, with its names replaced.
   # wikiMultiple: 1

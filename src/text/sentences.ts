@@ -77,7 +77,10 @@ function forcedEnd(window: string): number {
 function* endsIn(text: string, options: SentenceOptions): Generator<number> {
   const isOne = (own: string): boolean => own.length <= LONGEST_SENTENCE && !END_MARK.test(own);
   const whole = isOne(text) ? text : masked(text, options);
-  if (isOne(whole)) return yield text.length;
+  if (isOne(whole)) {
+    yield text.length;
+    return;
+  }
   for (let from = 0; from < text.length;) {
     const to = from + LONGEST_SENTENCE;
     const starts = Array.from(segmenter.segment(whole.slice(from, to)), ({ index }) => from + index);
