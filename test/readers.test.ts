@@ -127,6 +127,8 @@ test.each([
   ['a spoiled row number', tsv('#REF! Mara B-X', '2 ran O', '3 far O', '4 off O'), '[Mara](X) ran far off'],
   ['CSV with the tag first', 'B-X,Mara\nO,","\n', '[Mara](X) ,'],
   ['an accent after a span, and a NUL', jsonl({ text: 'Malmo\u0308\0', label: [[0, 5, 'X']] }), '[Malmo\u0308](X)'],
+  ['prefixes of several languages', tsv('sv:Lund B-X', 'de:Bern O'), '[Lund](X) Bern'],
+  ['* for O', tsv('1 Lund B-X', '2 won *'), '[Lund](X) won'],
   ['position digits', tsv('南0 B-LOC', '京1 I-LOC', '10 O'), '[南 京](LOC) 1'],
   ['a character a token', '가\tB-PS\n \tI-PS\n람\tI-PS\n \tO\n옴\tO\n', '[가 람](PS) 옴'],
   ['a label with a space', 'Mara -X- _ B-Given Name\nran -X- _ O\n', '[Mara](Given Name) ran'],
@@ -187,6 +189,7 @@ test('a flag must fit, and a setting is used only where it does', async () => {
 });
 
 test.each([
+  [tsv('FC B-ORG', 'Lund I-ORG|B-LOC'), '[FC Lund](ORG)', /1 nested mentions are left out/],
   [tsv('1 FC B-ORG O', '2 Lund I-ORG B-LOC'), '[FC Lund](ORG)', /1 mentions in column 4 are left out, first at line 1/],
   [
     jsonl({
@@ -232,6 +235,8 @@ test.each([
   [jsonl({ tokens: ['Lund'], entities: [{ start: 0, end: 1, type: 'LOC' }] }), /:1: "entities" is not a list of tags/],
   [jsonl({ tokens: ['a'], tags: ['O'] }, { tokens: ['b'] }), /:2: this sentence has no "tags"/],
   ['[\n{"text": "a", "label": []},\n{"text": "b"', /:3: not valid JSON \(the file is cut off\)/],
+  ['doc 0 0 Lund NNP (GPE)\ndoc 0 1 won VBD *\n', /entities in brackets, as in "\(GPE\)"/],
+  [jsonl({ text: 'Lund won', tokens: ['Lund', 'won'], entities: [[0, 1, 'X']] }), /:1: the spans seem to count tokens/],
   ['a O\nb B-X\nc B-X oops\n', /:3: "c B-X oops" has 3 columns/],
   [gzipSync('a O\n'.repeat(1000)).subarray(0, 30), /the file is cut off or damaged/],
   [jsonl({ text: 'a'.repeat(10 * 2 ** 20 + 1), label: [] }), /:1: the document is longer than the limit of 10 MiB/],

@@ -1,5 +1,8 @@
 import { range } from '../../platform/collections.js';
+import { quote } from '../../platform/errors.js';
 import type { Line } from '../../platform/lines.js';
+import { isLanguage } from '../../text/languages.js';
+import { TAG_FIX } from '../tags.js';
 import { refusal, type Source } from './reader.js';
 import { bySpaces, type RowFormat, rowFormatOf } from './rows.js';
 import { type Candidate, chooseTags, type Chosen } from './tag-choice.js';
@@ -10,6 +13,9 @@ const CONLLU_WIDTH = 10;
 const TOKEN_HEADING = /^(?:tokens?|words?|forms?|text)$/i;
 const TAG_HEADING = /^(?:(?:ner?|bio|iob2?|entity)[ _-]?)?(?:tags?|labels?)$|^(?:ner?|bio|iob2?|entity)$/i;
 const SENTENCE_HEADING = /^sent(?:ence)?[ _-]?(?:#|id|idx|no|num(?:ber)?)?$/i;
+/** As OntoNotes and CorefUD write a mention. */
+const BRACKETED = /^\([A-Z_]+(?:\*|\))$|(?:^|\|)Entity=\(/;
+const LANGUAGE_PREFIX = /^([a-z][a-z-]{1,14}):(?=.)/;
 /** A title may stand above a heading. */
 const HEADING_WITHIN = 5;
 
@@ -120,7 +126,9 @@ function findTags(
     const spelling = spellingOf(values.flat(), tagNames, isNamed || (isAsked && !source.isTentative));
     // Every key is absent from most rows, so only its name or its prefixes can show that it holds tags.
     const isTags = spelling && (!key || isNamed || (isAsked && !!tagField) || spelling.kind === 'prefixed');
-    if (!isTags) return [];
+    // Numbers with no names may be anything, unless they stand where tags usually do.
+    const isUnknown = spelling?.kind === 'numbers' && !tagNames && !isNamed && !isAsked && column < width - 1;
+    if (!isTags || isUnknown) return [];
     const candidate = { ...place, spelling, values };
     if (isAsked) asked.push(candidate);
     return [candidate];
@@ -155,9 +163,8 @@ function findTokens(sentences: readonly Rows[], free: readonly number[], names: 
 
 /** WikiANN puts its language before each token, and Weibo NER a character's place in its word after it. */
 function tokenCleaner(tokens: readonly string[]): { tokenOf(field: string): string; note: string } {
-  const prefix = /^[a-z]{2,3}(?:-[a-z]+)*:(?=.)/.exec(tokens[0] ?? '')?.[0];
-  if (prefix && tokens.length > 1 && tokens.every((token) => token.startsWith(prefix)))
-    return { tokenOf: (field) => field.replace(/^[a-z]{2,3}(?:-[a-z]+)*:(?=.)/, ''), note: ` without "${prefix}"` };
+  if (tokens.length > 0 && tokens.every((token) => isLanguage(LANGUAGE_PREFIX.exec(token)?.[1] ?? '')))
+    return { tokenOf: (field) => field.replace(LANGUAGE_PREFIX, ''), note: ' without their language prefix' };
   const placed = tokens.filter((token) => /^.\d{1,3}$/u.test(token));
   if (placed.length >= 0.95 * tokens.length && placed.some((token) => /^[^\0-\x7f]0$/u.test(token)))
     return { tokenOf: (field) => field.replace(/(?<=.)\d+$/u, ''), note: ' without their position digits' };
@@ -176,6 +183,11 @@ export function columnLayoutOf(sample: readonly Line[], source: Source): ColumnL
 
   const isNumbered = width > 2 && source.layout.tokenColumn !== 1 && sentences.length > 0 && countsUp(sentences);
   const tags = findTags(sentences, { width, isNumbered, names }, source);
+  const bracketed = (tags ? [] : sentences.flat().flatMap((row) => row.slice(2))).find((field) =>
+    BRACKETED.test(field),
+  );
+  if (bracketed)
+    throw refusal(source, undefined, `entities in brackets, as in ${quote(bracketed)}, are not read`, TAG_FIX);
   const tagColumns = tags ? [tags.taken, ...tags.others].map(({ column }) => column) : [];
   const free = range(width).filter((column) => !tagColumns.includes(column) && !(isNumbered && column === 0));
   const isConllu = source.layout.from === 'conllu' || (isNumbered && width === CONLLU_WIDTH);

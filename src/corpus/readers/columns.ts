@@ -4,8 +4,8 @@ import { type Document, DOCUMENT_ID, DocumentGatherer } from '../document.js';
 import type { Sentence } from '../sentence.js';
 import { type ColumnLayout, columnLayoutOf, DOCUMENT_START, isExtraRow } from './column-layout.js';
 import { type Parser, type Reader, refusal, type Source, type TagChoice } from './reader.js';
-import { tallyLeftOut } from './tag-choice.js';
-import { faultOf, prefixedTag, tagsFrom } from './tag-values.js';
+import { readTags, tallyLeftOut } from './tag-choice.js';
+import { prefixedTag } from './tag-values.js';
 import { withoutSpaceTokens } from './tokenised.js';
 
 /** MultiCoNER's `# id 7 domain=train`, and CoNLL-U's `# sent_id = 7`. */
@@ -129,11 +129,8 @@ class ColumnParser implements Parser<Line> {
     const sentence: Sentence = { tokens, ...this.next, line: lines[0]! };
     if (layout.kept.length > 0) sentence.columns = rows.map((row) => layout.kept.map((at) => row[at]!.trim() || '_'));
     if (layout.tags) {
-      const values = rows.map(layout.tags.taken.valueOf);
-      const tags = tagsFrom(values, layout.tags.taken.spelling);
-      if (typeof tags === 'number')
-        throw refusal(source, lines[tags], ...faultOf(values[tags]!, source.layout.tagNames));
-      sentence.tags = tags;
+      const { taken } = layout.tags;
+      sentence.tags = readTags(rows.map(taken.valueOf), taken, (place) => lines[place]!, source);
       for (const other of layout.tags.others) tallyLeftOut(other, rows.map(other.valueOf), lines[0]!, source);
     }
     this.rows = [];

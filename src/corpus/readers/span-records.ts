@@ -4,7 +4,7 @@ import type { OffsetUnit } from '../../text/offsets.js';
 import type { Document } from '../document.js';
 import { type Reader, refusal, type Source } from './reader.js';
 import { documentOfSpans } from './span-document.js';
-import { isSpanValue, readSpans, UNIT_NAMES } from './span-values.js';
+import { countTokens, isSpanValue, readSpans, UNIT_NAMES } from './span-values.js';
 import { hasTagLists, RECORD_FIX } from './token-records.js';
 
 const TEXT_KEYS = ['text', 'data', 'content', 'sentence', 'document', 'body'];
@@ -162,6 +162,8 @@ function readerFor(tool: Tool): Reader<JsonRecord> {
         const dropped = [...unread, ...(tool.unit ? TOOLS_KEYS : [])];
         const metadata = Object.fromEntries(Object.entries(others).filter(([key]) => !dropped.includes(key)));
         const spans = spanKey ? readSpans(text, listIn(given), unit, source, line) : undefined;
+        if (spans && countTokens(text, spans, others.tokens))
+          throw refusal(source, line, 'the spans seem to count tokens, and not characters', RECORD_FIX);
         return [documentOfSpans({ id, text, metadata, spans }, source, line)];
       }
       const isLifted = !sample.some(({ value }) => hasField(fieldsOf(value), spanKey ?? ''));

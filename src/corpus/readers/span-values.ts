@@ -68,6 +68,12 @@ function misfit(text: string, spans: readonly WrittenSpan[]): number {
   return wrong * (spans.length + 1) + spans.filter(isAwkward).length;
 }
 
+/** Whether spans that fit a text badly would fit its list of tokens, which they then most likely count. */
+export function countTokens(text: string, spans: readonly Span[], tokens: unknown): boolean {
+  const isList = Array.isArray(tokens) && typeof tokens[0] === 'string';
+  return isList && spans.every(({ end }) => end <= tokens.length) && misfit(text, spans) > 0;
+}
+
 /**
  * A record's spans as string indexes. Scripts write any tool's format in their own language's unit, so a document whose
  * spans fit the other unit better is read in that.

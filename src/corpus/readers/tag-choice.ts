@@ -1,7 +1,7 @@
 import { sum } from '../../platform/collections.js';
 import { sameSpan, type Span, spansOf } from '../tags.js';
 import { refusal, type Source, type TagChoice } from './reader.js';
-import { type TagSpelling, tagsFrom } from './tag-values.js';
+import { faultOf, innerMentionsIn, type TagSpelling, tagsFrom } from './tag-values.js';
 
 /** CoNLL-2003 has phrase chunks beside its entities, in the same scheme. */
 const CHUNK = /^(?:NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|[NVP]C)$/;
@@ -81,6 +81,20 @@ export function chooseTags<C extends Candidate>(
   const described = rivals.map((own) => `${own.name} (${labelsOf(own).slice(0, 3).join(', ') || 'no mentions'})`);
   const fix = `choose with ${rivals.map(({ flag }) => flag).join(' or ')}`;
   throw refusal(source, undefined, `the tags could be in ${described.join(' or in ')}`, fix);
+}
+
+/** A sentence's tags. `lineOf` gives the line of each value. */
+export function readTags(
+  values: readonly string[],
+  { spelling }: Candidate,
+  lineOf: (place: number) => number,
+  source: Source,
+): string[] {
+  const tags = tagsFrom(values, spelling);
+  if (typeof tags === 'number') throw refusal(source, lineOf(tags), ...faultOf(values[tags]!, source.layout.tagNames));
+  const inner = innerMentionsIn(values);
+  if (inner > 0) source.tally('nested mentions are left out', lineOf(0), inner);
+  return tags;
 }
 
 /** Counts a sentence's mentions in a column or key that was not taken. */

@@ -6,10 +6,13 @@ import { TAG_FIX } from '../tags.js';
 const ONLY_LABEL = 'ENT';
 /** BMES's middle and BMEWO's whole. */
 const PREFIXES: Record<string, string> = { M: 'I', W: 'S' };
-const BLANKS = ['', '_', '-'];
+const BLANKS = ['', '_', '-', '*'];
 /** Among labels with no prefix, a few may look as if they had one: E-mail. */
 const MOST_STRAYS = 9;
 const LEAST_OUTSIDE = 0.1;
+
+/** Nested tags may share a cell, the outer one first: I-ORG|B-LOC. */
+const NEXT_TAG = /[|#](?=[BIESLU]-)/;
 
 /** How a column, or a list in each record, writes its tags. */
 export interface TagSpelling {
@@ -21,7 +24,7 @@ export interface TagSpelling {
 /** B-PER for itself, and for b-PER, B_PER, PER-B and PER_B. */
 export const prefixedTag = memoized((value: string): string | undefined => {
   if (value === 'O' || value === 'o') return 'O';
-  const text = value.replace(/\s+/g, ' ').normalize();
+  const text = value.split(NEXT_TAG)[0]!.replace(/\s+/g, ' ').normalize();
   const before = /^([BIESLUMW])(?:[-_](\S.*))$/i.exec(text) ?? /^([BI])$/.exec(text);
   const after = /^(.*\S)[-_]([BIES])$/.exec(text);
   const prefix = (before?.[1] ?? after?.[2])?.toUpperCase();
@@ -43,7 +46,7 @@ function spellingOfNames(values: Iterable<string>, isNamed: boolean): TagSpellin
   const all = sum(counts.values());
   const outside = countOf((value) => prefixedTag(value) === 'O');
   const tags = countOf((value) => prefixedTag(value) !== undefined) - outside;
-  // Some files write _ or - where others write O.
+  // Some files write _, - or * where others write O.
   const blanks = outside === 0 && tags > 0 ? countOf((value) => BLANKS.includes(value)) : 0;
   const others = all - outside - tags - blanks;
   if (2 * others <= all && others <= MOST_STRAYS * tags && tags + outside > 0)
@@ -79,6 +82,12 @@ export function tagsFrom(values: readonly string[], { kind, tagOf }: TagSpelling
     tags.push(opens ? `B-${tag.slice(2)}` : tag);
   }
   return tags;
+}
+
+/** How many mentions begin within the cells of others. */
+export function innerMentionsIn(values: readonly string[]): number {
+  const inner = values.filter((value) => NEXT_TAG.test(value)).flatMap((value) => value.split(NEXT_TAG).slice(1));
+  return inner.filter((tag) => /^[BSU]/.test(tag)).length;
 }
 
 /** Why a value is no tag, and what to do. */

@@ -3,8 +3,8 @@ import { isObject, type JsonObject, type JsonRecord } from '../../platform/json-
 import { DocumentGatherer } from '../document.js';
 import type { Sentence } from '../sentence.js';
 import { attributesOf, type Reader, refusal, type Source } from './reader.js';
-import { type Candidate, chooseTags, type Chosen, tallyLeftOut } from './tag-choice.js';
-import { faultOf, spellingOf, tagsFrom } from './tag-values.js';
+import { type Candidate, chooseTags, type Chosen, readTags, tallyLeftOut } from './tag-choice.js';
+import { spellingOf } from './tag-values.js';
 import { withoutSpaceTokens } from './tokenised.js';
 
 export const RECORD_FIX =
@@ -67,7 +67,7 @@ function findTags(records: readonly JsonObject[], tokenKey: string, source: Sour
   const candidates = keys.flatMap((key): TagKey[] => {
     const values = records.map((record) => valuesOf(record[key]));
     const isNumbers = records.some((record) => Array.isArray(record[key]) && typeof record[key][0] === 'number');
-    const isNamed = key === tagField || (isNumbers && /^(?:tags|labels)$|ner|entit/i.test(key));
+    const isNamed = key === tagField || key === 'ner_tags' || (isNumbers && /^(?:tags|labels)$|ner|entit/i.test(key));
     const spelling = spellingOf(values.flat(), tagNames, isNamed);
     return spelling ? [{ key, name: quote(key), flag: `--tag-field ${key}`, spelling, values }] : [];
   });
@@ -113,7 +113,6 @@ function sentenceOf(
     return sentence;
   }
 
-  const { spelling } = chosen.taken;
   // The usual keys are two names for one thing, so files that were joined may have either.
   const keys = TAG_KEYS.includes(chosen.taken.key) ? [chosen.taken.key, ...TAG_KEYS] : [];
   const key = keys.find((own) => own in record) ?? chosen.taken.key;
@@ -122,8 +121,7 @@ function sentenceOf(
   const values = valuesOf(record[key]);
   if (values.length !== tokens.length)
     throw refuse(`${tokens.length} tokens have ${values.length} tags`, 'give each token one tag');
-  const tags = tagsFrom(values, spelling);
-  if (typeof tags === 'number') throw refuse(...faultOf(values[tags]!, source.layout.tagNames));
+  const tags = readTags(values, chosen.taken, () => line, source);
   for (const other of chosen.others)
     if (other.key !== key) tallyLeftOut(other, valuesOf(record[other.key]), line, source);
   return { ...sentence, tags };
