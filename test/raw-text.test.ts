@@ -6,6 +6,8 @@ import { normalForm } from '../src/text/normal-form.js';
 import { fromUnit, toUnit } from '../src/text/offsets.js';
 import { splitSentences } from '../src/text/sentences.js';
 import { FINE_STYLE, PLAIN_STYLE, tokenize, trimPunctuation } from '../src/text/tokens.js';
+import { findPhrases } from '../src/gazetteer/matcher.js';
+import { withKeys } from '../src/gazetteer/usage.js';
 import { Gazetteer } from '../src/gazetteer/store.js';
 import { buildFrom, found, open } from './support/gazetteers.js';
 import { conll, sentence } from './support/sentences.js';
@@ -92,6 +94,17 @@ test('of two names with one key, the one with a sentence mark can still be found
   expect(names('en', ['Yahoo Japan', 'Yahoo! Japan'], 'Yahoo! Japan, Yahoo Japan')).toEqual([
     'Yahoo! Japan',
     'Yahoo Japan',
+  ]));
+
+test('the corpus is searched for names that begin with a stop', () =>
+  expect(
+    findPhrases(
+      ['rose', '.', 'it', '.it'],
+      withKeys(() => undefined, ['.it']),
+    ),
+  ).toEqual([
+    { start: 1, end: 3, key: '.it' },
+    { start: 3, end: 4, key: '.it' },
   ]));
 
 test('a corpus that cuts C# and .NET in two matches them', () => {

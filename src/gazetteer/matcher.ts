@@ -29,9 +29,8 @@ export const LONGEST_GAP = 3;
 export function findPhrases(tokens: readonly string[], keyFrom: KeyFrom): Phrase[] {
   const keys = tokens.map(wordKey);
   const phrases: Phrase[] = [];
-  keys.forEach((first, start) => {
-    if (!first) return;
-    let [key, gap] = ['', 0];
+  const follow = (start: number, opening: string): void => {
+    let [key, gap] = [opening, 0];
     for (let end = start + 1; end <= keys.length && gap < LONGEST_GAP; end++) {
       gap = keys[end - 1] ? 0 : gap + 1;
       if (gap > 0) continue;
@@ -40,6 +39,11 @@ export function findPhrases(tokens: readonly string[], keyFrom: KeyFrom): Phrase
       if (!found?.startsWith(key)) break;
       if (found === key) phrases.push({ start, end, key });
     }
+  };
+  keys.forEach((first, start) => {
+    if (first) follow(start, '');
+    // So that the corpus shows whether a name such as .NET or .it is one.
+    if (tokens[start]!.startsWith('.') && keyFrom('.')?.startsWith('.')) follow(start, '.');
   });
   return phrases;
 }
