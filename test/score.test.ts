@@ -96,6 +96,17 @@ test('spans are scored by their text, however each side cut its sentences and to
   await expect(scoreOf(gold, fileWith(tagged.replace('left', 'went')))).rejects.toThrow(/:1: the text is not gold's/);
 });
 
+test('what tag adds to a record is scored, and not the gold tags that it keeps', async () => {
+  const record = { text: 'in Oslo', tokens: ['in', 'Oslo'], tags: ['O', 'B-LOC'] };
+  const gold = fileWith(JSON.stringify(record));
+  for (const entities of [[], [{ start: 0, end: 2, label: 'LOC' }]])
+    expect(await scoreOf(gold, fileWith(JSON.stringify({ ...record, entities })))).toMatchObject({
+      gold: 1,
+      predicted: entities.length,
+      correct: 0,
+    });
+});
+
 test('cutting tokens finer changes no score', () =>
   fc.assert(
     fc.property(anySpans, fc.constantFrom(...SCHEMES), ({ spans, length }, scheme) => {

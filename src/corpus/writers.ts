@@ -26,7 +26,7 @@ export function formatConll({ tokens, tags, columns, attributes, startsDocument 
   return `${startsDocument ? `${join(marker)}\n\n` : ''}${headerOf(attributes)}${rows.map(join).join('\n')}\n\n`;
 }
 
-export function formatJsonl({ attributes, tokens, tags, columns, startsDocument }: Sentence): string {
+function formatJsonl({ attributes, tokens, tags, columns, startsDocument }: Sentence): string {
   return `${JSON.stringify({ ...attributes, tokens, tags, columns, startsDocument })}\n`;
 }
 

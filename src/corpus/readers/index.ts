@@ -31,14 +31,15 @@ function openParser<Unit>(
   { flags = {}, settings = {}, gold, tally, isDocument, onOpen }: FileReading,
 ): Parser<Unit> {
   const open = (layout: Layout, isTentative: boolean): Parser<Unit> => {
+    const source = { file, layout, isTentative, isDocument, gold, tally };
     const formats = Object.keys(readers) as InputFormat[];
-    const format = layout.from ?? formats.find((own) => readers[own]!.recognises(sample))!;
+    const format = layout.from ?? formats.find((own) => readers[own]!.recognises(sample, source))!;
     const reader = readers[format];
-    if (!reader || (isTentative && !reader.recognises(sample))) {
+    if (!reader || (isTentative && !reader.recognises(sample, source))) {
       const cause = `this is not ${format}: it is ${readers === JSON_READERS ? '' : 'not '}JSON`;
       throw new InputError({ file, cause, fix: 'check --from, or leave it out' });
     }
-    const parser = reader.open(sample, { file, layout, isTentative, isDocument, gold, tally });
+    const parser = reader.open(sample, source);
     onOpen(format, parser);
     return parser;
   };

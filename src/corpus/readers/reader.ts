@@ -36,7 +36,7 @@ export interface Parser<Unit> {
 
 /** `sample` is the start of the file. */
 export interface Reader<Unit> {
-  recognises(sample: readonly Unit[]): boolean;
+  recognises(sample: readonly Unit[], source: Source): boolean;
   open(sample: readonly Unit[], source: Source): Parser<Unit>;
 }
 

@@ -94,7 +94,7 @@ const TOOLS = {
   spans: { name: 'spans', isItsRecord: () => true },
 } satisfies Record<string, Tool>;
 
-export function textKeyOf(records: readonly JsonObject[]): string | undefined {
+function textKeyOf(records: readonly JsonObject[]): string | undefined {
   const keys = [
     ...new Set(records.flatMap((record) => Object.keys(record).filter((key) => typeof record[key] === 'string'))),
   ];
@@ -105,14 +105,16 @@ export function textKeyOf(records: readonly JsonObject[]): string | undefined {
 const keysWithSpans = (record: JsonObject): string[] =>
   Object.keys(record).filter((key) => !TOOLS_KEYS.includes(key) && isSpanValue(firstIn(record[key])));
 
+/** `tag` keeps the input's fields, gold tags and spans too, beside its own entities. */
+const hasOwnEntities = ({ entities }: JsonObject): boolean => Array.isArray(entities) && entities.every(isSpanValue);
+
 function findSpanKey(records: readonly JsonObject[], source: Source): string | undefined {
   const { tagField } = source.layout;
   const hasList = (key: string): boolean => records.some((record) => Array.isArray(record[key]));
   if (tagField && !hasList(tagField))
     throw refusal(source, undefined, `no record has a list of spans under ${quote(tagField)}`, 'check --tag-field');
   const used = [...new Set(records.flatMap(keysWithSpans))];
-  // `tag` keeps the input's fields, gold spans too, beside its own entities.
-  if (source.gold && hasList('entities') && (source.isTentative || !tagField)) return 'entities';
+  if (source.gold && records.every(hasOwnEntities) && (source.isTentative || !tagField)) return 'entities';
   if (tagField ?? used.length <= 1) return tagField ?? used[0] ?? SPAN_KEYS.find(hasList);
   const fix = `choose with ${used.map((key) => `--tag-field ${key}`).join(' or ')}`;
   throw refusal(source, undefined, `the spans could be under ${used.map(quote).join(' or under ')}`, fix);
@@ -127,10 +129,10 @@ function readerFor(tool: Tool): Reader<JsonRecord> {
     sample.map(({ value }) => flattened(value, () => undefined)).filter(isObject);
 
   return {
-    recognises: (sample) =>
+    recognises: (sample, source) =>
       sample.some(({ value }) => tool.isItsRecord(fieldsOf(value) ?? {})) &&
       (recordsIn(sample).length === 0 ? !!tool.flatten : textKeyOf(recordsIn(sample)) !== undefined) &&
-      !hasTagLists(sample),
+      (!hasTagLists(sample) || (source.gold !== undefined && recordsIn(sample).every(hasOwnEntities))),
     open(sample, source) {
       const records = recordsIn(sample);
       const textKey = source.layout.tokenField ?? textKeyOf(records) ?? 'text';

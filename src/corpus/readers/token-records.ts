@@ -3,6 +3,7 @@ import { isObject, type JsonObject, type JsonRecord } from '../../platform/json-
 import { DocumentGatherer } from '../document.js';
 import type { Sentence } from '../sentence.js';
 import { attributesOf, type Reader, refusal, type Source } from './reader.js';
+import { isSpanValue } from './span-values.js';
 import { type Candidate, chooseTags, type Chosen, readTags, tallyLeftOut } from './tag-choice.js';
 import { spellingOf } from './tag-values.js';
 import { withoutSpaceTokens } from './tokenised.js';
@@ -124,6 +125,9 @@ function sentenceOf(
   const tags = readTags(values, chosen.taken, () => line, source);
   for (const other of chosen.others)
     if (other.key !== key) tallyLeftOut(other, valuesOf(record[other.key]), line, source);
+  for (const [own, list] of Object.entries(others))
+    if (Array.isArray(list) && isObject(list[0]) && isSpanValue(list[0]))
+      source.tally(`spans under ${quote(own)} are left out`, line, list.length);
   return { ...sentence, tags };
 }
 
