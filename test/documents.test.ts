@@ -5,14 +5,17 @@ import { spawn } from 'node:child_process';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { studyLanguage } from '../activities/study.js';
 import { readCorpus } from '../src/corpus/files.js';
 import { holdOut, holdOutFold } from '../src/corpus/held-out.js';
 import { openGazetteer, openTagger, readDocuments } from '../src/index.js';
 import { range } from '../src/platform/collections.js';
 import { packageFile } from '../src/platform/home.js';
+import { readStudy } from '../src/report/coverage/study.js';
 import { findDev } from '../src/service/home-files.js';
+import { planRefresh, planReport } from '../src/service/upkeep-plan.js';
 import { eventually, expectRefusal, result, results, startWikigain, wikigain } from './support/command.js';
-import { fileWith, folderWith, SAMPLE } from './support/files.js';
+import { fileWith, folderWith, newContext, SAMPLE } from './support/files.js';
 import { homeOf, RELEASES } from './support/released.js';
 import { sentence } from './support/sentences.js';
 
@@ -188,8 +191,10 @@ describe('a build', () => {
       'labels in dev but not in train: Thing\nwarning: labels in train but not in dev: PROD',
     );
     expect([/gazetteer|reading/.test(before), after.length]).toEqual([false, 1]);
-    expect(await result(own, ['gazetteer', 'refresh', ...EN])).toMatchObject({ status: 'unchanged' });
-    expect(await result(own, ['report', ...EN])).toMatchObject({ languages: [{ lang: 'en' }] });
+    expect(planRefresh(own, { lang: 'en' }).layout.flags).toEqual({ tagColumn: 2 });
+    expect(planRefresh(own, { lang: 'en', train: SAMPLE.train }).layout.flags).toEqual({});
+    const study = await studyLanguage(newContext(own), planReport(own, {}).studies[0]);
+    expect(readStudy(study.path).coverage).toBe(JSON.parse(stdout).coverage.coverage);
   });
 
   test('takes the layout from the settings too', async () => {
