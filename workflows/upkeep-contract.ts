@@ -59,7 +59,7 @@ export interface ReportRequest extends Layout {
 /** One language of a report: a corpus to measure on, or a build's plan, whose dev set is taken. */
 export type StudyPlan = { lang: string } & (
   | { corpus: string; layout?: LayoutChoice | undefined }
-  | { plan: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed'> }
+  | { plan: Pick<BuildPlan, 'train' | 'dev' | 'parts' | 'test' | 'seed' | 'layout'> }
 );
 
 export interface ReportPlan {

@@ -8,7 +8,7 @@ import { type Span, spansOf } from './tags.js';
 
 export const DOCUMENT_BYTES = 10 * 2 ** 20;
 /** A longer run of tokenised sentences is read in parts of this many, so that memory stays bounded. */
-export const MOST_SENTENCES = 1000;
+const MOST_SENTENCES = 1000;
 /** The attribute that names a sentence's document. */
 export const DOCUMENT_ID = 'doc_id';
 const DOCUMENT_IDS = [DOCUMENT_ID, 'document_id', 'docid'];

@@ -1,7 +1,7 @@
 import { InputError, quote } from '../platform/errors.js';
 import { filesUnder } from '../platform/files.js';
 import { isJsonFile, isObject, type JsonObject, readJsonRecords } from '../platform/json-records.js';
-import { decodeLine, displayName, readLines } from '../platform/lines.js';
+import { decodeLine, displayName, readLines, refuseNul } from '../platform/lines.js';
 import { peek, unpackedBytes } from '../platform/unpack.js';
 import { checkDocumentSize, DOCUMENT_BYTES } from './document.js';
 
@@ -51,8 +51,8 @@ async function wholeText(file: string, bytes: AsyncIterable<Buffer>): Promise<st
     checkDocumentSize((size += chunk.length), { file: name });
   }
   const text = decodeLine(Buffer.concat(chunks), name);
-  if (!text.includes('\0')) return text;
-  throw new InputError({ file: name, cause: 'the text holds a NUL byte', fix: 'save the file as UTF-8 text' });
+  refuseNul(text, name);
+  return text;
 }
 
 /** Each file, and each in a folder, is a document whose id is its path. JSON has a document a record. */

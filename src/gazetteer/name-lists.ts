@@ -1,6 +1,7 @@
+import { range } from '../platform/collections.js';
 import { readTable, type Row } from '../platform/csv.js';
 import { InputError, quote } from '../platform/errors.js';
-import { isJsonFile, readJsonRecords } from '../platform/json-records.js';
+import { isEnoughToTellJson, isJsonFile, readJsonRecords } from '../platform/json-records.js';
 import { displayName } from '../platform/lines.js';
 import { peek, unpackedBytes } from '../platform/unpack.js';
 import { tidyName } from '../text/names.js';
@@ -51,7 +52,7 @@ function columnsOf(heading: string[] | undefined, rows: readonly Row[], hasLabel
     return { name: named, label, id: found(heading.findIndex(isId)), width: heading.length };
   }
   const width = Math.max(...rows.map(({ cells }) => cells.findLastIndex(Boolean) + 1));
-  const all = [...Array(width).keys()];
+  const all = range(width);
   const isIds = (column: number): boolean =>
     holdsItems(column) && rows.every(({ cells }) => !cells[column] || hasItems(cells[column]));
   const id = width > 1 ? all.findLast(isIds) : undefined;
@@ -83,7 +84,7 @@ function nameInRow({ cells, line }: Row, columns: Columns, given: string | undef
 /** Streams a file of names: a name a line, CSV or TSV, JSON Lines, or spaCy's patterns. */
 export async function* readNames(path: string, { label, onDropped }: ListOptions): AsyncGenerator<ListedName[]> {
   const file = displayName(path);
-  const start = await peek(unpackedBytes(path), (head) => head.trim().length > 200);
+  const start = await peek(unpackedBytes(path), isEnoughToTellJson);
   if (isJsonFile(path, start.head)) {
     for await (const records of readJsonRecords(path, start, LINE_FIX)) {
       yield records.flatMap(({ value, line }) => {

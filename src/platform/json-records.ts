@@ -43,6 +43,8 @@ export function scalarText(value: unknown): string | undefined {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }
 
+export const isEnoughToTellJson = (head: string): boolean => head.trim().length > 200;
+
 /** By a file's name, or by the text that it starts with. */
 export function isJsonFile(file: string, head: string): boolean {
   return (

@@ -94,6 +94,11 @@ export function decodeLine(bytes: Buffer, file: string, line?: number): string {
   }
 }
 
+export function refuseNul(text: string, file: string, line?: number): void {
+  if (text.includes('\0'))
+    throw new InputError({ file, line, cause: 'the text holds a NUL byte', fix: 'save the file as UTF-8 text' });
+}
+
 /**
  * The lines of a UTF-8 file, or of standard input for `-`, without byte-order marks or line ends.
  * They come in batches of whatever has arrived, so a program that writes a line and waits gets its answer.
@@ -119,13 +124,7 @@ export async function* readLines(
       ? whole.replace(/(?<!\r)\r+(?=\n|$)/g, '').split(/[\r\n]/)
       : whole.split('\n')) {
       number++;
-      if (text.includes('\0'))
-        throw new InputError({
-          file: name,
-          line: number,
-          cause: 'the text holds a NUL byte',
-          fix: 'save the file as UTF-8 text',
-        });
+      refuseNul(text, name, number);
       lines.push({ text: text.startsWith('\ufeff') ? text.slice(1) : text, number });
     }
     yield lines;

@@ -1,4 +1,4 @@
-/** Common abbreviations that stand before or inside names. None is an everyday word in a major language. */
+/** Common abbreviations that stand before or inside names. */
 const BY_LANGUAGE = {
   en: 'mr mrs ms mx dr prof st mt ft jr sr rev hon gov sen rep pres gen col lt sgt capt cpt maj adm cmdr inc ltd corp co bros ave blvd rd dept univ vs feat approx',
   de: 'hr fr dipl ing bzw ca evtl ggf usw vgl geb gebr sog str',

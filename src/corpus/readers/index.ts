@@ -1,5 +1,5 @@
 import { InputError } from '../../platform/errors.js';
-import { isJsonFile, type JsonRecord, readJsonRecords } from '../../platform/json-records.js';
+import { isEnoughToTellJson, isJsonFile, type JsonRecord, readJsonRecords } from '../../platform/json-records.js';
 import { displayName, type Line, readLines } from '../../platform/lines.js';
 import { peek, unpackedBytes } from '../../platform/unpack.js';
 import type { Document } from '../document.js';
@@ -81,7 +81,7 @@ export async function* readCorpusFile(file: string, reading: FileReading): Async
       yield chunk;
     }
   }
-  const start = await peek(counted(), (head) => head.trim().length > 200);
+  const start = await peek(counted(), isEnoughToTellJson);
   const name = displayName(file);
   const isFull = (): boolean => bytesRead > SAMPLE.bytes;
   if (isJsonFile(file, start.head))

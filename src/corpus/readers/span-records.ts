@@ -129,10 +129,14 @@ function readerFor(tool: Tool): Reader<JsonRecord> {
     sample.map(({ value }) => flattened(value, () => undefined)).filter(isObject);
 
   return {
-    recognises: (sample, source) =>
-      sample.some(({ value }) => tool.isItsRecord(fieldsOf(value) ?? {})) &&
-      (recordsIn(sample).length === 0 ? !!tool.flatten : textKeyOf(recordsIn(sample)) !== undefined) &&
-      (!hasTagLists(sample) || (source.gold !== undefined && recordsIn(sample).every(hasOwnEntities))),
+    recognises(sample, source) {
+      if (!sample.some(({ value }) => tool.isItsRecord(fieldsOf(value) ?? {}))) return false;
+      const records = recordsIn(sample);
+      return (
+        (records.length === 0 ? !!tool.flatten : textKeyOf(records) !== undefined) &&
+        (!hasTagLists(sample) || (source.gold !== undefined && records.every(hasOwnEntities)))
+      );
+    },
     open(sample, source) {
       const records = recordsIn(sample);
       const textKey = source.layout.tokenField ?? textKeyOf(records) ?? 'text';

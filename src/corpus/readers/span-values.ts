@@ -1,5 +1,6 @@
 import { quote } from '../../platform/errors.js';
 import { formatJson, isObject } from '../../platform/json-records.js';
+import { tidyName } from '../../text/names.js';
 import { fromUnit, OFFSET_UNITS, type OffsetUnit } from '../../text/offsets.js';
 import type { Span } from '../tags.js';
 import { refusal, type Source } from './reader.js';
@@ -40,7 +41,7 @@ function spansOfValue(value: unknown, source: Source, line: number): WrittenSpan
     const { tagNames } = source.layout;
     const name = typeof given === 'number' ? tagNames?.[given] : given;
     if (name === undefined && typeof given === 'number') throw refusal(source, line, ...faultOf(`${given}`, tagNames));
-    const label = typeof name === 'string' ? name.trim().replace(/\s+/g, ' ').normalize() : '';
+    const label = typeof name === 'string' ? tidyName(name) : '';
     if (!label) throw refusal(source, line, `${quote(formatJson(value))} has no label`, SPAN_FIX);
     const covered = typeof text === 'string' ? text : undefined;
     return label === 'O' ? [] : { start: from as number, end: to as number, label, text: covered };

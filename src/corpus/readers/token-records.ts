@@ -28,6 +28,11 @@ const isField = (text: string): boolean => /^[^ \t\r\n](?:[^\t\r\n]*[^ \t\r\n])?
 
 const valuesOf = (list: unknown): string[] => (isScalars(list) ? list.map((value) => String(value).trim()) : []);
 
+function holdsTags(records: readonly JsonObject[], key: string, isNamed: boolean): boolean {
+  const values = records.flatMap((record) => valuesOf(record[key]));
+  return !!spellingOf(values, undefined, isNamed);
+}
+
 const objectsIn = (sample: readonly JsonRecord[]): JsonObject[] => sample.map(({ value }) => value).filter(isObject);
 
 /** The keys under which some record has a list of strings or numbers. */
@@ -47,14 +52,8 @@ function findTokenKey(records: readonly JsonObject[], source: Source): string {
       `no record has a list of tokens under ${quote(tokenField)}`,
       'check --token-field',
     );
-  const isWords = (key: string): boolean =>
-    !spellingOf(
-      records.flatMap((record) => valuesOf(record[key])),
-      undefined,
-      false,
-    );
   const known = tokenField ?? TOKEN_KEYS.find((key) => keys.includes(key));
-  const rivals = known ? [known] : keys.filter(isWords);
+  const rivals = known ? [known] : keys.filter((key) => !holdsTags(records, key, false));
   if (rivals.length <= 1) return rivals[0] ?? 'tokens';
   const fix = `choose with ${rivals.map((key) => `--token-field ${key}`).join(' or ')}`;
   throw refusal(source, undefined, `the tokens could be under ${rivals.map(quote).join(' or under ')}`, fix);
@@ -164,11 +163,6 @@ export function hasTagLists(sample: readonly JsonRecord[]): boolean {
   const keys = listKeysOf(records);
   const lengthsOf = (key: string): string => records.map((record) => valuesOf(record[key]).length).join();
   const tokenKey = TOKEN_KEYS.find((key) => keys.includes(key));
-  const isTags = (key: string): boolean =>
-    !!spellingOf(
-      records.flatMap((record) => valuesOf(record[key])),
-      undefined,
-      /ner|tags/i.test(key),
-    );
+  const isTags = (key: string): boolean => holdsTags(records, key, /ner|tags/i.test(key));
   return keys.some((a) => isTags(a) && keys.some((b) => b !== a && (b === tokenKey || lengthsOf(a) === lengthsOf(b))));
 }

@@ -1,5 +1,6 @@
 import { quote } from '../../platform/errors.js';
 import type { Line } from '../../platform/lines.js';
+import { tidyName } from '../../text/names.js';
 import type { Extent } from '../../text/tokens.js';
 import { type Document, DOCUMENT_BYTES } from '../document.js';
 import type { Span } from '../tags.js';
@@ -126,7 +127,7 @@ class WebAnnoParser implements Parser<Line> {
         open.end = Math.max(open.end, extent.end);
         continue;
       }
-      const span = { ...extent, label: unescaped(value).trim().replace(/\s+/g, ' ').normalize() };
+      const span = { ...extent, label: tidyName(unescaped(value)) };
       if (number) this.numbered.set(number, span);
       if (value === '*' || !span.label) this.source.tally('spans with no label are left out', line);
       else this.spans.push(span);
