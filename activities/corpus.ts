@@ -8,7 +8,7 @@ import type { Corpus, CorpusPlan } from './contracts/corpus.js';
 /** Checks every corpus of a plan, and splits train if there is no dev set. `onLayout` is told how each is read. */
 export async function prepareCorpus(
   context: StepContext & { onLayout?(line: string): void },
-  plan: CorpusPlan & Partial<Pick<BuildPlan, 'gazetteers'>>,
+  plan: CorpusPlan & Partial<Pick<BuildPlan, 'gazetteers' | 'text' | 'until'>>,
 ): Promise<Corpus> {
   context.onProgress({ task: 'checking the corpus' });
   const { train, dev, parts = [], test, gazetteers = [], seed, layout } = plan;
@@ -34,11 +34,11 @@ export async function prepareCorpus(
   const given = checked({ train, dev });
   const joined = parts.length > 0 ? await joinCorpora(context, parts.map(checked)) : given;
   if (joined.train === undefined) {
-    warnings.push(
-      gazetteers[0]?.labels
-        ? 'there is no training corpus, so the build ends with the gazetteer'
-        : 'there is no training corpus, so the labels and their classes are the priors alone',
-    );
+    const hasLabels = gazetteers[0]?.labels !== undefined;
+    if (!hasLabels) warnings.push('there is no training corpus, so the labels and their classes are the priors alone');
+    else if (!plan.text) warnings.push('there is no training corpus, so the build ends with the gazetteer');
+    if (plan.text && !plan.until && dev === undefined)
+      warnings.push('there is no dev set, so the model gets no score: label some sentences, and give them as --dev');
     return { dev: given.dev, paths, labels: [], warnings };
   }
   const splits = await prepareSplits(context, joined.train, given.dev ?? joined.dev, seed);

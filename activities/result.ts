@@ -59,7 +59,7 @@ export async function publishResult(
   { index, built, findings, request }: FinishedBuild,
 ): Promise<BuildResult> {
   const complete = withWarnings(findings, built);
-  const { files, gazetteer, coverage, data, model, search, scores, live, warnings } = complete;
+  const { files, gazetteer, coverage, data, text, model, search, scores, live, warnings } = complete;
   const isTrack = gazetteer.summary.members !== undefined;
   const report = await buildReport(context, complete);
   // A run that was resumed has the results of its earlier steps from Temporal, however old they are.
@@ -81,6 +81,7 @@ export async function publishResult(
     live: live[gazetteer.summary.lang] ?? null,
     coverage: coverage.summary[0] ?? null,
     data: data ? dataResult(data) : null,
+    text: text ? { sample: text.sample, rounds: text.rounds } : null,
     model: model?.path ?? null,
     training: model?.summary.training ?? null,
     ensemble: ensemble ? { methods: ensemble.methods, fittedOn: ensemble.fittedOn } : null,

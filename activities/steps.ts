@@ -32,6 +32,8 @@ export const steps = {
   mineTemplates: lazy(() => import('../src/augment/mine/mine.js'), 'mineTemplates'),
   translateSets: lazy(() => import('../src/augment/template-sets.js'), 'translateSets'),
   augment: lazy(() => import('../src/augment/training-set.js'), 'buildTrainingSet'),
+  sampleText: lazy(() => import('../src/augment/unlabelled/sample.js'), 'sampleText'),
+  labelPart: lazy(() => import('../src/augment/unlabelled/label-part.js'), 'labelPart'),
 
   // Models
   trainModel: async (
@@ -46,7 +48,7 @@ export const steps = {
   buildEnsemble: lazy(() => import('../src/model/ensemble.js'), 'buildEnsemble'),
   scoreModel: async (
     context: StepContext,
-    { model, train, files }: { model: { id: string }; train: string; files: string[] },
+    { model, train, files }: { model: { id: string }; train: string | undefined; files: string[] },
   ) => (await import('../src/model/scoring.js')).scoreModel(context, model, train, files),
   publishResult: lazy(() => import('./result.js'), 'publishResult'),
 

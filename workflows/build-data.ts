@@ -5,14 +5,13 @@ import type { Artifact } from '../src/platform/artifacts.js';
 import { cpu, gpu, wikidata } from './queues.js';
 import { gatherTemplates } from './templates.js';
 
-export interface DataPlan extends Pick<DataRequest, 'reserved' | 'gazetteer' | 'extracts'> {
+export interface DataPlan extends Pick<DataRequest, 'train' | 'text' | 'reserved' | 'gazetteer' | 'extracts'> {
   plan: BuildPlan;
-  train: string;
   labels: string[];
 }
 
 /** A log with no taggers of its own is tagged by a first model, which has seen no queries. */
-async function trainTagger(request: DataRequest & { train: string }, { training, seed }: BuildPlan): Promise<string> {
+async function trainTagger(request: DataRequest, { training, seed }: BuildPlan): Promise<string> {
   const data = await cpu.augment({ ...request, settings: { ...request.settings, querySentences: 0 } });
   return (await gpu.trainModel({ data, gazetteer: request.gazetteer, settings: training, seed })).path;
 }
@@ -24,7 +23,7 @@ export async function buildData({ plan, labels, extracts, ...given }: DataPlan):
   const request = { ...given, extracts, templates: [], settings, seed };
   const targets = plan.gazetteers.map(({ lang }) => lang);
   const defaultTagger = (lang: string): Promise<string> | undefined =>
-    targets.includes(lang) ? trainTagger(request, plan) : undefined;
+    targets.includes(lang) && given.train ? trainTagger(request, plan) : undefined;
   const templates = await gatherTemplates({ cpu, gpu }, { targets, labels, settings, seed, defaultTagger });
   return cpu.augment({ ...request, templates });
 }

@@ -11,7 +11,7 @@ export async function buildLang(request: BuildRequest): Promise<BuildResult> {
   const index = await fillIndex(plan);
   const state = await makeGazetteer(plan, corpus);
   const { labels, meanings, warnings } = state.findings.gazetteer.summary;
-  if (corpus.train && plan.until !== 'gazetteer' && patched('labels-memo'))
+  if ((corpus.train ?? plan.text) && plan.until !== 'gazetteer' && patched('labels-memo'))
     upsertMemo({ [LABELS_MEMO]: { labels, meanings, warnings } satisfies LabelsMemo });
   const findings = await makeModel(plan, corpus, state);
   const result = await cpu.publishResult({ index, built: state.built, findings, request });

@@ -2,14 +2,18 @@
 import { executeChild } from '@temporalio/workflow';
 import type { BuildPlan, BuildState } from '../activities/contracts/build.js';
 import type { Corpus } from '../activities/contracts/corpus.js';
+import type { TextSample } from '../src/augment/unlabelled/sample.js';
+import type { ModelSummary } from '../src/model/build.js';
+import type { Artifact } from '../src/platform/artifacts.js';
 import type { Findings } from '../src/report/findings.js';
 import type { Import } from '../src/wikidata/import.js';
-import type { buildData } from './build-data.js';
+import type { buildData, DataPlan } from './build-data.js';
 import type { buildGazetteer } from './build-gazetteer.js';
 import { childId } from './children.js';
 import { checkSearch, searchEmbeddings } from './embedding-search.js';
 import { BUILD_DATA, BUILD_GAZETTEER } from './names.js';
 import { cpu, gpu, wikidata } from './queues.js';
+import { selfTrain, type SelfTrainingPlan } from './self-training.js';
 import { joinModels, trainEnsemble } from './train-ensemble.js';
 
 export async function fillIndex({ dump, languages }: BuildPlan): Promise<Import | undefined> {
@@ -37,27 +41,46 @@ export async function makeGazetteer(plan: BuildPlan, { train, dev, paths, warnin
   return { built, findings: { files, tests: plan.test, warnings, gazetteer, coverage } };
 }
 
-/** More data, a model, the embedding search and the scores, as far as the plan goes. */
-export async function makeModel(
+/** With unlabelled text, an ensemble's members learn from the parts that a single model's rounds labelled. */
+async function train(
   plan: BuildPlan,
-  { train, labels }: Corpus,
-  { built, findings }: BuildState,
-): Promise<Findings> {
-  if (!train || plan.until === 'gazetteer') return findings;
+  request: Pick<SelfTrainingPlan, 'data' | 'gazetteer' | 'seed'>,
+  { sample, hasCorpus }: { sample: TextSample | undefined; hasCorpus: boolean },
+): Promise<Pick<Findings, 'text' | 'warnings'> & { model: Artifact<ModelSummary> }> {
+  const { ensemble, training: settings } = plan;
+  if (!sample) {
+    const model = await (ensemble ? trainEnsemble(ensemble, request) : gpu.trainModel({ ...request, settings }));
+    return { model, warnings: [] };
+  }
+  const { model, text, rounds, warnings } = await selfTrain({ cpu, gpu }, { ...request, settings, sample, hasCorpus });
+  return {
+    model: ensemble ? await trainEnsemble(ensemble, { ...request, text }) : model,
+    text: { sample: sample.summary.step, rounds, samples: text.at(-1)?.summary.samples ?? [] },
+    warnings,
+  };
+}
+
+/** More data, a model, the embedding search and the scores, as far as the plan goes. */
+export async function makeModel(plan: BuildPlan, corpus: Corpus, { built, findings }: BuildState): Promise<Findings> {
+  const { lang, text: paths, seed } = plan;
+  if (!(corpus.train ?? paths) || plan.until === 'gazetteer') return findings;
   const { files, gazetteer } = findings;
-  const searchInput = { lang: plan.lang, train, files, gazetteer, seed: plan.seed };
+  const given = { train: corpus.train, reserved: files, gazetteer };
+  const searchInput = { lang, train: corpus.train!, files, gazetteer, seed };
   const checkedSearch = plan.search && (await checkSearch(plan.search, searchInput));
-  const warnings = [...findings.warnings, ...(checkedSearch?.warnings ?? [])];
+  const sample = paths && (await cpu.sampleText({ ...given, paths, seed }));
   const extracts = Object.fromEntries(built.map(({ extract }, index) => [plan.gazetteers[index]!.lang, extract]));
-  const args = { plan, train, labels, reserved: files, gazetteer, extracts };
+  const args: DataPlan = corpus.train
+    ? { ...given, plan, extracts, labels: corpus.labels }
+    : { ...given, plan, extracts, labels: Object.keys(gazetteer.summary.labels), text: sample!.summary };
   const data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
   if (plan.until === 'augment') return { ...findings, data };
 
-  const request = { data: { path: data.path }, gazetteer, seed: plan.seed };
-  const gain = await (plan.ensemble
-    ? trainEnsemble(plan.ensemble, request)
-    : gpu.trainModel({ ...request, settings: plan.training }));
+  const request = { data: { path: data.path }, gazetteer, seed };
+  const gain = await train(plan, request, { sample, hasCorpus: corpus.train !== undefined });
   const search = checkedSearch && (await searchEmbeddings(checkedSearch, { ...searchInput, data: request.data }));
-  const model = search ? await joinModels([gain, search.model]) : gain;
-  return { ...findings, warnings, data, model, search, scores: await gpu.scoreModel({ model, train, files }) };
+  const model = search ? await joinModels([gain.model, search.model]) : gain.model;
+  const warnings = [...findings.warnings, ...(checkedSearch?.warnings ?? []), ...gain.warnings];
+  const scores = files.length > 0 ? await gpu.scoreModel({ model, train: corpus.train, files }) : undefined;
+  return { ...findings, warnings, data, text: gain.text, model, search, scores };
 }

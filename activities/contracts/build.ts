@@ -8,9 +8,9 @@ import type { GazetteerSettings } from '../../src/gazetteer/settings.js';
 import type { GazetteerSummary } from '../../src/gazetteer/store/gazetteer.js';
 import type { EnsembleCard, TrainingRecord } from '../../src/model/card.js';
 import type { Scoring } from '../../src/model/scoring.js';
-import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES, type TrainingSettings } from '../../src/model/settings.js';
+import { FUSIONS, HEADS, PRESET_NAMES, STRATEGIES, type RequestedSettings } from '../../src/model/settings.js';
 import type { Artifact } from '../../src/platform/artifacts.js';
-import type { Findings } from '../../src/report/findings.js';
+import type { Findings, TextFindings } from '../../src/report/findings.js';
 import { isLanguage } from '../../src/text/languages.js';
 import type { ExtractSummary } from '../../src/wikidata/extract-file.js';
 import type { Changes } from '../../src/wikidata/live/changes/feed.js';
@@ -27,7 +27,7 @@ export const buildRequestSchema = corpusRequestSchema.extend({
   /** A file that says what the labels mean. */
   labels: pathSchema.optional(),
   /** Files and folders of unlabelled text. */
-  text: z.array(pathSchema).optional(),
+  text: z.array(pathSchema).min(1).optional(),
   dump: pathSchema.optional(),
   /** How long live Wikidata may be fetched from. */
   fetchMinutes: z.number().nonnegative().optional(),
@@ -38,6 +38,8 @@ export const buildRequestSchema = corpusRequestSchema.extend({
   fusion: z.enum(FUSIONS).optional(),
   folds: z.int().positive().optional(),
   epochs: z.int().positive().optional(),
+  /** How long training may take on two cores. */
+  minutes: z.number().positive().optional(),
   seed: z.int().nonnegative().optional(),
   until: z.enum(STOPS).optional(),
   /** More languages for the entity index to keep, so that builds that run side by side read the dump once. */
@@ -62,12 +64,12 @@ export interface GazetteerPlan {
 
 /** Each method is trained on each fold. One fold is the whole corpus. */
 export interface EnsemblePlan {
-  methods: TrainingSettings[];
+  methods: RequestedSettings[];
   folds: number;
 }
 
 /** A request with all defaults filled in. It is made once, so a running build is safe from edits to the settings. */
-export interface BuildPlan extends CorpusPlan, Pick<BuildRequest, 'lang' | 'dump' | 'until'> {
+export interface BuildPlan extends CorpusPlan, Pick<BuildRequest, 'lang' | 'dump' | 'text' | 'until'> {
   /** The languages that the entity index should keep. */
   languages: string[];
   /** One for a language, and one for each member of a track. */
@@ -75,8 +77,8 @@ export interface BuildPlan extends CorpusPlan, Pick<BuildRequest, 'lang' | 'dump
   augment: AugmentSettings;
   /** The languages whose names are mixed into the data. */
   mixedLanguages: string[];
-  training: TrainingSettings;
-  /** Set if the build ends with several models. `training` is then only for the tagger that mines query logs. */
+  training: RequestedSettings;
+  /** Set if the build ends with several models. `training` is then only for the models that label text and query logs. */
   ensemble?: EnsemblePlan;
   /** Set if the best of an embedding search are to vote beside the GAIN models. */
   search?: SearchConfig | undefined;
@@ -110,9 +112,11 @@ export interface BuildResult {
   gazetteer: GazetteerSummary & { version: string; path: string };
   /** Null unless one language's names came from live Wikidata. The report has those of a track's members. */
   live: LiveSummary | null;
-  /** Measured on the dev set, as are `scores` and `lookUp`. Null if there is no corpus. */
+  /** Measured on the dev set, as are `scores` and `lookUp`. Null if there is none. */
   coverage: Coverage | null;
   data: ({ path: string } & Omit<DataSummary, 'samples' | 'warnings'>) | null;
+  /** Null without `text`. */
+  text: Pick<TextFindings, 'sample' | 'rounds'> | null;
   /** The model's folder. */
   model: string | null;
   /** For an ensemble, that of its first member. */

@@ -16,10 +16,13 @@ import type { Locale, Locales } from './locale.js';
 import { type AugmentSettings, mixShareOf } from './settings.js';
 import { type DataStep, stepOf } from './summary.js';
 import { type TemplateSet, templatesIn } from './template-sets.js';
+import type { TextSample } from './unlabelled/sample.js';
 
 export interface DataRequest {
   /** Queries can be made without one. */
   train?: string | undefined;
+  /** With no corpus: a build writes queries in the style of its unlabelled text, and as many. */
+  text?: TextSample['summary'] | undefined;
   /** The dev and test sets, none of whose sentences may be generated. */
   reserved: string[];
   gazetteer: Artifact<GazetteerSummary>;
@@ -71,8 +74,8 @@ export class Generation {
 
   /** In a build, a sentence is mixed in place, and stays as it was if it cannot be. */
   private async all(): Promise<Draft[]> {
-    const { settings, gazetteer, seed } = this.request;
-    const queries = Math.round(settings.queryMultiple * originalsOf(this.corpus).length);
+    const { settings, gazetteer, text, seed } = this.request;
+    const queries = Math.round(settings.queryMultiple * (text?.step.kept ?? originalsOf(this.corpus).length));
     const drafts = [...this.wiki(), ...(await this.queries(Math.min(settings.querySentences, queries)))];
     this.warnOfUntaught(drafts, Math.min(settings.querySentences, queries) > 0);
     const random = seededRandom(seed, 'mix-share');
@@ -98,7 +101,7 @@ export class Generation {
 
   private wiki(): Draft[] {
     const { settings, seed } = this.request;
-    if (settings.wikiMultiple === 0) return [];
+    if (settings.wikiMultiple === 0 || this.corpus.length === 0) return [];
     const { drafts, drops } = dataWiki(this.corpus, this.locales, { ...settings, seed }, this.deduplicator);
     const lacking = this.labels.filter((label) => this.locales.all.every(({ names }) => names.all(label).length === 0));
     if (lacking.length > 0)

@@ -35,6 +35,7 @@ export async function withLocales<T>(
   { path, summary }: Artifact<GazetteerSummary>,
   corpus: readonly TaggedSentence[],
   use: (locales: Locales) => T | Promise<T>,
+  styleWithoutCorpus = PLAIN_STYLE,
 ): Promise<T> {
   const combined = new Gazetteer(path);
   const members: Gazetteer[] = [];
@@ -49,7 +50,7 @@ export async function withLocales<T>(
         : guess(tokens.filter((_, index) => tags[index] === 'O')),
     );
     const originals = originalsOf(corpus);
-    const common = originals.length > 0 ? styleOf(originals) : PLAIN_STYLE;
+    const common = originals.length > 0 ? styleOf(originals) : styleWithoutCorpus;
 
     const all = gazetteers.map((gazetteer): Locale => {
       const { lang } = gazetteer;

@@ -15,13 +15,15 @@ export interface DataStep {
   dropped: Record<string, number>;
 }
 
+export type Sample = Pick<TaggedSentence, 'tokens' | 'tags'>;
+
 export interface DataSummary {
   /** The original ones included. */
   sentences: number;
   generated: number;
   /** The generated ones, by their `domain`. */
   kinds: Record<string, number>;
-  samples: Record<string, Pick<TaggedSentence, 'tokens' | 'tags'>[]>;
+  samples: Record<string, Sample[]>;
   steps: DataStep[];
   warnings: string[];
 }
@@ -30,17 +32,19 @@ export function stepOf(name: string, kept: number, drops: Iterable<readonly [str
   return { name, kept, dropped: sortedRecord([...drops].filter(([, amount]) => amount > 0)) };
 }
 
+/** For the report. */
+export function fewOf(sentences: readonly Sample[], seed: number): Sample[] {
+  const short = sentences.filter(({ tokens }) => tokens.length <= LONGEST_SAMPLE);
+  const chosen = shuffled(short, seededRandom(seed, 'samples')).slice(0, SAMPLES);
+  return chosen.map(({ tokens, tags }) => ({ tokens, tags }));
+}
+
 export function samplesOf(generated: readonly TaggedSentence[], seed: number): Pick<DataSummary, 'kinds' | 'samples'> {
   const byKind = new Map<string, TaggedSentence[]>();
   for (const sentence of generated) getOrCreate(byKind, sentence.attributes.domain!, () => []).push(sentence);
-  const sample = (sentences: TaggedSentence[]): DataSummary['samples'][string] => {
-    const short = sentences.filter(({ tokens }) => tokens.length <= LONGEST_SAMPLE);
-    const chosen = shuffled(short, seededRandom(seed, 'samples')).slice(0, SAMPLES);
-    return chosen.map(({ tokens, tags }) => ({ tokens, tags }));
-  };
   return {
     kinds: Object.fromEntries([...byKind].map(([kind, sentences]) => [kind, sentences.length])),
-    samples: Object.fromEntries([...byKind].map(([kind, sentences]) => [kind, sample(sentences)])),
+    samples: Object.fromEntries([...byKind].map(([kind, sentences]) => [kind, fewOf(sentences, seed)])),
   };
 }
 

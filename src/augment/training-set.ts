@@ -43,17 +43,18 @@ export async function generateData(
         warnings,
       },
     };
-  });
+  }, request.text?.style);
 }
 
 export async function buildTrainingSet(
   context: StepContext,
-  request: DataRequest & { train: string },
+  request: DataRequest,
 ): Promise<Artifact<DataSummary>> {
-  const { train, reserved, gazetteer, templates, extracts, settings, seed } = request;
+  const { train, text, reserved, gazetteer, templates, extracts, settings, seed } = request;
   const { logs, translator, maxQueries, templates: files, ...amounts } = settings;
   const inputs = {
-    corpora: await Promise.all([train, ...reserved].map(hashCorpus)),
+    corpora: await Promise.all([train ?? [], reserved].flat().map(hashCorpus)),
+    text,
     gazetteer: gazetteer.id,
     sets: templates.map(({ id }) => id),
     templates: await Promise.all(languagesOf(gazetteer.summary).map((lang) => templatesIn(lang, [], settings))),

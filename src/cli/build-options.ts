@@ -17,6 +17,14 @@ export const absolutePathOrUrl = (name: string): string => (isUrl(name) ? checkU
 
 const absolutePaths = (path: string, earlier: string[] = []): string[] => [...earlier, resolve(path)];
 
+const minutesFrom =
+  (least: number) =>
+  (text: string): number => {
+    if (!/^(\d+\.?\d*|\.\d+)$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError('Expected a number of minutes, such as 30 or 0.5.');
+    return Number(text);
+  };
+
 export function withCorpusOptions(command: Command, language = languageOption()): Command {
   return withLayoutOptions(command)
     .addOption(language)
@@ -32,21 +40,22 @@ export function withCorpusOptions(command: Command, language = languageOption())
 
 /** `defaults` are those of a command that does not take the preset's. */
 export function withTrainingOptions(command: Command, defaults: Partial<Method> = {}, language?: Option): Command {
-  const { strategy, head, fusion } = { ...PRESETS.quick, ...defaults };
+  const { strategy, head, fusion, minutes } = { ...PRESETS.quick, ...defaults };
   return withCorpusOptions(command, language)
     .addOption(new Option('--strategy <name>', `how the gazetteer is used (default: ${strategy})`).choices(STRATEGIES))
     .addOption(new Option('--head <name>', `the classifier (default: ${head})`).choices(HEADS))
     .addOption(
       new Option('--fusion <name>', `how encoder and gazetteer are joined (default: ${fusion})`).choices(FUSIONS),
     )
-    .option('--encoder <name|folder>', "a pretrained encoder in place of the preset's", (name) =>
+    .option('--encoder <name|folder>', 'a pretrained encoder (default: by language, case and minutes)', (name) =>
       folderOrName('.', name),
     )
     .option(
       '--epochs <number>',
-      "passes over the data, in place of the preset's epochs and cap on steps",
+      "passes over the data, in place of the preset's epochs and minutes",
       wholeNumber(1),
-    );
+    )
+    .option('--minutes <number>', `how long training may take on two cores (default: ${minutes})`, minutesFrom(Number.MIN_VALUE));
 }
 
 export function withFolds(command: Command): Command {
@@ -57,17 +66,12 @@ export function withFolds(command: Command): Command {
 export function withLabelOptions(command: Command): Command {
   return command
     .option('--labels <file>', 'a YAML file that gives each label its classes, occupations or examples', absolutePath)
-    .option('--text <paths...>', 'unlabelled text or documents, which show what is an ordinary word', absolutePaths);
+    .option('--text <paths...>', 'unlabelled text or documents to learn from', absolutePaths);
 }
 
 export function fetchMinutesOption(): Option {
-  const parse = (text: string): number => {
-    if (!/^(\d+\.?\d*|\.\d+)$/.test(text))
-      throw new InvalidArgumentError('Expected a number of minutes, such as 30 or 0.5.');
-    return Number(text);
-  };
   const help = `how long to fetch from live Wikidata; the next build or refresh goes deeper (default: ${FETCH_MINUTES})`;
-  return new Option('--fetch-minutes <number>', help).argParser(parse);
+  return new Option('--fetch-minutes <number>', help).argParser(minutesFrom(0));
 }
 
 export function withBuildOptions(command: Command, language?: Option): Command {
@@ -84,7 +88,7 @@ export function withBuildOptions(command: Command, language?: Option): Command {
 
 export function buildRequestOf(command: Command): BuildRequest {
   const { lang, train, dev, test, dump, preset, encoder, epochs, seed, until } = command.opts<BuildRequest>();
-  const { labels, text, fetchMinutes, strategy, head, fusion, folds } = command.opts<BuildRequest>();
-  const method = { preset, encoder, strategy, head, fusion, folds, epochs, seed };
+  const { labels, text, fetchMinutes, strategy, head, fusion, folds, minutes } = command.opts<BuildRequest>();
+  const method = { preset, encoder, strategy, head, fusion, folds, epochs, minutes, seed };
   return { lang, train, dev, test, labels, text, dump, fetchMinutes, ...method, until, ...layoutFlags(command) };
 }

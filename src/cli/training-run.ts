@@ -32,7 +32,8 @@ export async function withTrial<T>(
   const { home, onProgress } = invocation;
   const { lang, readsGazetteer } = options;
   const homeSettings = readSettings(home);
-  const settings = trainingSettingsFor(home, homeSettings, options);
+  const minutes = options.minutes && options.minutes / (options.folds ?? 1);
+  const settings = trainingSettingsFor(home, homeSettings, { ...options, minutes });
   const seed = options.seed ?? homeSettings.seed;
   const train = resolveCorpus('.', options.train ?? requireTrainingCorpus(home, lang));
   const dev = options.dev ?? findDev(home, lang, train);

@@ -5,6 +5,8 @@ import type { Sentence } from './sentence.js';
 export const SOURCE_SENTENCE = 'source_sentence';
 /** The one by which a query names its template, as source:line. */
 export const SOURCE_TEMPLATE = 'source_template';
+/** The one that marks a sentence of the user's unlabelled text, which wikigain labelled. */
+export const SOURCE_TEXT = 'source_text';
 /** The Wikidata item of each mention in order, parted by commas, with - for one that is unknown. */
 export const ITEMS = 'items';
 
@@ -27,7 +29,7 @@ export interface DataSource {
 }
 
 export function isGenerated({ attributes }: Sentence): boolean {
-  return SOURCE_SENTENCE in attributes || SOURCE_TEMPLATE in attributes;
+  return SOURCE_SENTENCE in attributes || SOURCE_TEMPLATE in attributes || SOURCE_TEXT in attributes;
 }
 
 /** `corpus`, or how the sentence was generated. */
@@ -43,8 +45,10 @@ export function originalsOf<S extends Sentence>(sentences: readonly S[]): S[] {
 /** Read from the sentences themselves, so that it holds for a file that a user put together from several. */
 export function sourcesOf(sentences: readonly Sentence[]): DataSource[] {
   const counts = new Map<string, number>();
-  for (const { attributes } of sentences)
-    tally(counts, attributes[SOURCE_TEMPLATE]?.replace(/\/.*|:\d+$/, '') ?? 'the training corpus');
+  for (const { attributes } of sentences) {
+    const origin = SOURCE_TEXT in attributes ? 'the unlabelled text' : 'the training corpus';
+    tally(counts, attributes[SOURCE_TEMPLATE]?.replace(/\/.*|:\d+$/, '') ?? origin);
+  }
   const sources = [...counts].map(([name, count]): DataSource => ({ name, ...KNOWN_SOURCES[name], sentences: count }));
   const named = sentences.filter(({ attributes }) => attributes[ITEMS]?.includes('Q')).length;
   return named > 0 ? [...sources, { name: 'Wikidata', sentences: named, terms: 'CC0' }] : sources;

@@ -34,7 +34,7 @@ interface Checked {
 }
 
 function leakWarning({ name, encoder, training }: CandidateOf<'transformer'>, corpus: SearchCorpus): string | false {
-  if (training || !existsSync(join(encoder, CARD_FILE))) return false;
+  if (training || !encoder || !existsSync(join(encoder, CARD_FILE))) return false;
   const unseen = readOutOfFold(encoder);
   const others = corpus.heldOut.filter(({ tokens }) => !(hashValue(tokens) in unseen)).length;
   const risk = 'if it learned from them, the search will favour it';
@@ -48,8 +48,9 @@ async function check(
   corpus: SearchCorpus,
 ): Promise<Checked> {
   if (candidate.kind === 'transformer') {
-    await fetchEncoder(candidate.encoder, context.onProgress);
-    const identity = [await encoderIdentity(candidate.encoder), candidate.training];
+    const { encoder, training } = candidate;
+    if (encoder) await fetchEncoder(encoder, context.onProgress);
+    const identity = [encoder && (await encoderIdentity(encoder)), training];
     return { identity, warning: leakWarning(candidate, corpus) };
   }
   if (candidate.kind === 'characterModel')

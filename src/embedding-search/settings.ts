@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, OPTIMIZERS, type PresetName, rate, type TrainingSettings } from '../model/settings.js';
+import { count, OPTIMIZERS, type PresetName, rate, type RequestedSettings } from '../model/settings.js';
 
 /** The controller goes through every possible mask when it draws one. */
 const MAX_CANDIDATES = 16;
@@ -35,10 +35,13 @@ const candidateSchema = z.discriminatedUnion('kind', [
 export type ListedCandidate = z.output<typeof candidateSchema>;
 export type Kind = ListedCandidate['kind'];
 
-/** A candidate with its name and absolute paths. `training` is set for a transformer that is yet to be fine-tuned. */
+/**
+ * A candidate with its name and absolute paths. `training` is set for a transformer that is yet to be fine-tuned, and
+ * until then its `encoder` may be unchosen.
+ */
 export type Candidate = { name: string } & (
   | Exclude<ListedCandidate, { kind: 'transformer' }>
-  | { kind: 'transformer'; encoder: string; training?: TrainingSettings | undefined }
+  | { kind: 'transformer'; encoder: string | undefined; training?: RequestedSettings | undefined }
 );
 export type CandidateOf<K extends Kind> = Extract<Candidate, { kind: K }>;
 

@@ -31,7 +31,10 @@ export interface Evaluation {
 export interface TrainingRecord {
   device: string;
   sentences: number;
+  /** 0 if no person labelled any sentence. There are then no evaluations. */
   heldOut: number;
+  /** Those that the evaluations scored. Release 46d7931 recorded neither this nor `plannedMinutes`. */
+  heldOutMentions?: number;
   adaptationSteps: number;
   integrationSteps: number;
   evaluations: Evaluation[];
@@ -45,12 +48,15 @@ export interface TrainingRecord {
   chosenStep: number;
   /** Spent on steps and evaluations, over all attempts. */
   seconds: number;
+  /** The estimate for two cores. */
+  plannedMinutes?: number;
 }
 
 /** Macro-F1 on the held-out sentences, with the int8 graph and with the weights as they were trained. */
 export interface Int8Trial {
-  f1: number;
-  fp32F1: number;
+  /** These two are missing if there were none. */
+  f1?: number;
+  fp32F1?: number;
   /** Whether the model keeps that graph, and tags with it. */
   isDefault: boolean;
 }

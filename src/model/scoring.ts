@@ -5,6 +5,7 @@ import { mentionKeys, type Sentence } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
 import { lookUpTagger } from '../evaluate/look-up.js';
 import { type Breakdown, score, type Scores } from '../evaluate/score.js';
+import { likeliestMatches } from '../gazetteer/match/matcher.js';
 import { type Artifact, artifactPath, produce, type StepContext } from '../platform/artifacts.js';
 import { chunks } from '../platform/collections.js';
 import type { OnProgress } from '../platform/progress.js';
@@ -14,7 +15,7 @@ import type { Tagger, TagOptions } from './inference/tagger.js';
 
 export interface Scoring {
   scores: Scores;
-  /** What a plain look-up of the training mentions gets. */
+  /** What a plain look-up gets: of the training mentions or, with no corpus, of the gazetteer's names. */
   lookUp: Breakdown;
   /** What the model gets on the dev set with its gazetteer emptied, if it has one. */
   withoutGazetteer?: Breakdown;
@@ -46,15 +47,16 @@ export async function predictTags(
 export async function scoreModel(
   context: StepContext,
   model: { id: string },
-  train: string,
+  train: string | undefined,
   files: readonly string[],
 ): Promise<Artifact<Scoring[]>> {
-  const inputs = { model: model.id, files: await Promise.all([train, ...files].map(hashCorpus)) };
+  const inputs = { model: model.id, files: await Promise.all([train ?? [], files].flat().map(hashCorpus)), ...(!train && { train: null }) };
   return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
-    const known = (await readTaggedCorpus(train)).filter((sentence) => !isGenerated(sentence));
+    const known = (train ? await readTaggedCorpus(train) : []).filter((sentence) => !isGenerated(sentence));
     const seen = mentionKeys(known);
-    const lookUp = lookUpTagger(known);
     return withTagger(context, artifactPath(context.home, 'model', model.id), async (tagger) => {
+      const byGazetteer = (tokens: string[]): string[] => tagsOf(likeliestMatches(tagger.match(tokens)), tokens.length);
+      const lookUp = train ? lookUpTagger(known) : byGazetteer;
       const scorings: Scoring[] = [];
       for (const file of files) {
         const gold = await readTaggedCorpus(file);

@@ -28,6 +28,10 @@ const completeSettings = z.strictObject({
   maxAdaptationSteps: count.nullable(),
   epochs: count,
   maxSteps: count.nullable(),
+  /** How long training may take on two cores. */
+  minutes: z.number().positive().nullable(),
+  /** Whether the corpus's own sentences get their steps before generated ones do. The paper mixes them evenly. */
+  corpusFirst: z.boolean(),
   batchSize: count,
   /** A batch is read this many sentences at a time, and their gradients are summed. */
   microBatchSize: count.nullable(),
@@ -50,6 +54,14 @@ const completeSettings = z.strictObject({
 });
 
 export type TrainingSettings = z.infer<typeof completeSettings>;
+
+/** What mappings/encoders.yaml sets. */
+export type EncoderSettings = Pick<
+  TrainingSettings,
+  'encoder' | 'encoderLayers' | 'frozenLayers' | 'encoderLearningRate' | 'gazetteerLearningRate'
+>;
+/** Settings whose encoder may be yet to be chosen, since that depends on the corpus. */
+export type RequestedSettings = Omit<TrainingSettings, keyof EncoderSettings> & Partial<EncoderSettings>;
 
 /** What decides a network's weights and their shapes. */
 export type Method = Pick<TrainingSettings, 'strategy' | 'head' | 'fusion'>;
@@ -99,19 +111,16 @@ const COMMON_SETTINGS = {
   hideMatches: true,
 } as const;
 
-export const PRESETS: Record<PresetName, TrainingSettings> = {
+export const PRESETS: { quick: RequestedSettings; paper: TrainingSettings } = {
   quick: {
     ...COMMON_SETTINGS,
-    encoder: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
-    encoderLayers: 9,
-    frozenLayers: 2,
     adaptationEpochs: 1,
     maxAdaptationSteps: 60,
     epochs: 6,
-    maxSteps: 2000,
+    maxSteps: null,
+    minutes: 30,
+    corpusFirst: true,
     batchSize: 16,
-    encoderLearningRate: 2e-4,
-    gazetteerLearningRate: 2e-3,
     crfLearningRate: 1e-2,
     warmUp: 0.06,
     weightDecay: 0,
@@ -130,6 +139,8 @@ export const PRESETS: Record<PresetName, TrainingSettings> = {
     maxAdaptationSteps: null,
     epochs: 20,
     maxSteps: null,
+    minutes: null,
+    corpusFirst: false,
     batchSize: 32,
     microBatchSize: 16,
     encoderLearningRate: null,

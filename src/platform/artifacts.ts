@@ -21,6 +21,7 @@ export const ARTIFACT_KINDS = [
   'coverage',
   'templates',
   'data',
+  'text',
   'embedding',
   'features',
   'episode',

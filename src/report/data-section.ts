@@ -1,5 +1,5 @@
-import { type DataSummary, stepRows } from '../augment/summary.js';
-import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
+import { type DataSummary, type Sample, stepRows } from '../augment/summary.js';
+import { labelsOf } from '../corpus/sentence.js';
 import { spansOf } from '../corpus/tags.js';
 import { count } from '../text/figures.js';
 import { type Content, type Html, html, table } from './html.js';
@@ -10,7 +10,7 @@ const KINDS: Record<string, string> = {
   'code-mixed': 'Sentences and queries with their names in another language.',
 };
 
-function markedSentence({ tokens, tags }: Pick<TaggedSentence, 'tokens' | 'tags'>, labels: readonly string[]): Html {
+function markedSentence({ tokens, tags }: Sample, labels: readonly string[]): Html {
   const pieces: Content[] = [];
   let written = 0;
   for (const { start, end, label } of spansOf(tags)) {
@@ -25,6 +25,9 @@ function markedSentence({ tokens, tags }: Pick<TaggedSentence, 'tokens' | 'tags'
   return html`<p class="sample" dir="auto">${pieces}${tokens.slice(written).join(' ')}</p>`;
 }
 
+export const markedSentences = (samples: readonly Sample[], labels = labelsOf(samples)): Html[] =>
+  samples.map((sample) => markedSentence(sample, labels));
+
 export function dataSection({ sentences, generated, kinds, samples, steps }: DataSummary): Html {
   const labels = labelsOf(Object.values(samples).flat());
   return html`<h2>Training data</h2>
@@ -33,6 +36,6 @@ export function dataSection({ sentences, generated, kinds, samples, steps }: Dat
     ${Object.entries(samples).map(
       ([kind, kindSamples]) => html`<h3>${kind}: ${count(kinds[kind]!)}</h3>
         <p>${KINDS[kind]}</p>
-        ${kindSamples.map((sample) => markedSentence(sample, labels))}`,
+        ${markedSentences(kindSamples, labels)}`,
     )}`;
 }

@@ -1,4 +1,4 @@
-import type { DataSummary } from '../augment/summary.js';
+import type { DataStep, DataSummary, Sample } from '../augment/summary.js';
 import type { Coverage } from '../gazetteer/coverage.js';
 import type { GazetteerSummary } from '../gazetteer/store/gazetteer.js';
 import type { ModelSummary } from '../model/build.js';
@@ -12,7 +12,24 @@ export interface SearchFindings extends Record<'scores' | 'winner' | 'allCandida
   model: Artifact<SearchSummary>;
 }
 
-/** What a build made. The last four are missing from one that was told to stop early. */
+/** The first model of a build with unlabelled text, or one that went on from it. */
+export interface Round {
+  /** Of the text. */
+  sentences: number;
+  /** Macro-F1 on the held-out part of the corpus. Null if there is no corpus. */
+  f1: number | null;
+  isKept: boolean;
+  steps: number;
+}
+
+export interface TextFindings {
+  sample: DataStep;
+  rounds: Round[];
+  /** From the last part that was learned from. */
+  samples: Sample[];
+}
+
+/** What a build made. The last five are missing from one that was told to stop early. */
 export interface Findings {
   /** The dev set, then each test set. Coverage and scores come in this order. Empty if there is no corpus. */
   files: string[];
@@ -24,9 +41,11 @@ export interface Findings {
   gazetteer: Artifact<GazetteerSummary>;
   coverage: Artifact<Coverage[]>;
   data?: Artifact<DataSummary>;
+  text?: TextFindings | undefined;
   model?: Artifact<ModelSummary>;
   search?: SearchFindings | undefined;
-  scores?: Artifact<Scoring[]>;
+  /** Missing too if there is no dev set. */
+  scores?: Artifact<Scoring[]> | undefined;
 }
 
 export function titleOf(files: readonly string[], index: number): string {

@@ -10,6 +10,7 @@ import { liveSection } from './live-section.js';
 import { page } from './page.js';
 import { scoresSection } from './scores-section.js';
 import { searchSection } from './search-section.js';
+import { textSection } from './text-section.js';
 import { relianceSection, trainingSection, votesTable } from './training-section.js';
 
 export interface ReportSummary {
@@ -22,24 +23,25 @@ export interface SearchReport extends Pick<Findings, 'files' | 'warnings'> {
   found: SearchFindings;
 }
 
-function headline({ gazetteer, coverage, scores }: Findings): Html {
+function headline({ gazetteer, coverage, model, scores }: Findings): Html {
   const covered = coverage.summary[0];
   const scored = scores?.summary[0];
   return html`<div class="tiles">
     ${scored && [tile(scored.scores.macro.f1.toFixed(3), 'dev macro-F1'), tile(scored.lookUp.macro.f1.toFixed(3), 'by plain look-up')]}
+    ${model && !scored && tile('no score', 'there is no dev set')}
     ${covered && [tile(percent(covered.coverage), 'dev coverage'), tile(percent(covered.precision), 'match precision')]}${tile(count(gazetteer.summary.entries), 'gazetteer entries')}
   </div>`;
 }
 
 export function buildReport(context: StepContext, findings: Findings): Promise<Artifact<ReportSummary>> {
-  const { files, warnings, live = {}, gazetteer, data, model, search, scores } = findings;
+  const { files, warnings, live = {}, gazetteer, data, text, model, search, scores } = findings;
   return storePage(
     context,
     `wikigain: ${gazetteer.summary.lang}`,
     html`${headline(findings)} ${warningsOf(warnings)}
         ${scores && scoresSection(files, scores.summary)} ${model && scores && relianceSection(model.summary, scores.summary[0]!)}
         ${files.length > 0 && coverageSection(findings)} ${gazetteerSection(findings)}
-        ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${model && trainingSection(model)}${search && searchSection(search)}`,
+        ${Object.entries(live).map(liveSection)} ${data && dataSection(data.summary)} ${text && textSection(text)} ${model && trainingSection(model)}${search && searchSection(search)}`,
   );
 }
 

@@ -1,5 +1,6 @@
 import type { ModelSummary } from '../model/build.js';
 import type { EnsembleCard, TrainingRecord } from '../model/card.js';
+import { joinDataShares } from '../model/training-record.js';
 import { nameOf } from '../model/ensemble.js';
 import type { Scoring } from '../model/scoring.js';
 import type { Artifact } from '../platform/artifacts.js';
@@ -21,13 +22,10 @@ function curves(records: readonly TrainingRecord[]): Html {
   return html`<div class="plots">${plot('Adaptation loss', lossesOf('adaptation'))}${plot('Training loss', lossesOf('integration'))}${plot('Held-out macro-F1', scores)}</div>`;
 }
 
-/** Averaged over the folds. */
+/** Over all these folds or rounds. */
 function dataSharesTable(records: readonly TrainingRecord[]): Html | false {
-  const kinds = new Set(records.flatMap(({ dataShares = {} }) => Object.keys(dataShares)));
-  const rows = [...kinds].map((kind) => {
-    const share = mean(records.map(({ dataShares }) => dataShares?.[kind] ?? 0));
-    return [kind, bar(share, percent(share))];
-  });
+  const shares = Object.entries(joinDataShares(records));
+  const rows = shares.map(([kind, share]) => [kind, bar(share, percent(share))]);
   return rows.length > 0 && table(['Data', 'Share of the training steps'], rows);
 }
 
@@ -74,10 +72,11 @@ export function votesTable({ methods, fittedOn }: Pick<EnsembleCard, 'methods' |
 export function trainingSection({ path, summary }: Artifact<ModelSummary>): Html {
   const method = ({ name, records }: ReturnType<typeof methodsOf>[number]): Html => {
     const [{ adaptationSteps, integrationSteps, heldOut, device }] = records as [TrainingRecord];
+    const kept = `${records.length > 1 ? 'steps' : 'step'} ${records.map(({ chosenStep }) => count(chosenStep)).join('; ')}`;
     return html`<h3>${name}</h3>
       <p>${records.length > 1 && `${records.length} folds, each of `}${count(adaptationSteps)} steps of adaptation and ${count(integrationSteps)} of training, in
-        ${duration(sum(records.map(({ seconds }) => seconds)))} on the ${device}. Judged on ${count(heldOut)} held-out training sentences, the weights of ${records.length > 1 ? 'steps' : 'step'}
-        ${records.map(({ chosenStep }) => count(chosenStep)).join('; ')} were kept.</p>
+        ${duration(sum(records.map(({ seconds }) => seconds)))} on the ${device}.
+        ${heldOut > 0 ? `Judged on ${count(heldOut)} held-out training sentences, the weights of ${kept} were kept.` : 'With no labelled sentences, there is no held-out score, and confidence scores are not calibrated.'}</p>
       ${curves(records)} ${dataSharesTable(records)}`;
   };
   return html`<h2>Training</h2>

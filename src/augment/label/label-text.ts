@@ -1,17 +1,17 @@
 import { Readable } from 'node:stream';
 import type { Document } from '../../corpus/document.js';
-import { readTexts } from '../../corpus/raw-documents.js';
 import type { Sentence } from '../../corpus/sentence.js';
 import { type Span, tagsOf } from '../../corpus/tags.js';
 import { formatDocuments, type OutputFormat } from '../../corpus/writers.js';
-import { extentOf, SENTENCES_AT_ONCE, sentencesOf, tokensIn } from '../../model/input/raw-text.js';
+import { extentOf, SENTENCES_AT_ONCE } from '../../model/input/raw-text.js';
 import { InputError } from '../../platform/errors.js';
 import { writeWhole } from '../../platform/files.js';
 import type { OnProgress } from '../../platform/progress.js';
 import { count } from '../../text/figures.js';
 import { keyOfTokens } from '../../text/normal-form.js';
 import type { OffsetUnit } from '../../text/offsets.js';
-import { spell, type TextStyle, type Token } from '../../text/tokens.js';
+import type { TextStyle } from '../../text/tokens.js';
+import { type RawSentence, readSentences } from '../unlabelled/sentences.js';
 import type { Labeller } from './labellers.js';
 import { Ranking } from './ranking.js';
 
@@ -32,23 +32,6 @@ export interface LabelSummary {
   mentions: number;
   /** Sentences that were left out, since the text or the known ones already had them. */
   repeated: number;
-}
-
-interface RawSentence {
-  text: string;
-  tokens: Token[];
-  /** The tokens as the corpus would spell them. */
-  words: string[];
-}
-
-function* sentencesIn(texts: readonly string[], { style, matchText }: Labeller): Generator<RawSentence> {
-  for (const whole of texts) {
-    for (const { start, end } of sentencesOf(whole, style, matchText)) {
-      const text = whole.slice(start, end);
-      const tokens = tokensIn(text, { start: 0, end: text.length }, style);
-      yield { text, tokens, words: tokens.map((token) => spell(token.text, style)) };
-    }
-  }
 }
 
 function documentOf({ text, tokens, words }: RawSentence, spans: readonly Span[], style: TextStyle): Document {
@@ -86,14 +69,10 @@ export async function labelText(
 
   async function* newBatches(): AsyncGenerator<RawSentence[]> {
     const batch: RawSentence[] = [];
-    for await (const texts of readTexts(paths)) {
-      for (const sentence of sentencesIn(texts, labeller)) {
-        const key = keyOfTokens(sentence.words);
-        if (!key) continue;
-        if (ranking.isNew(key)) batch.push(sentence);
-        else summary.repeated++;
-        if (batch.length === SENTENCES_AT_ONCE) yield batch.splice(0);
-      }
+    for await (const sentence of readSentences(paths, labeller)) {
+      if (ranking.isNew(sentence.key)) batch.push(sentence);
+      else summary.repeated++;
+      if (batch.length === SENTENCES_AT_ONCE) yield batch.splice(0);
     }
     if (batch.length > 0) yield batch;
   }

@@ -1,8 +1,9 @@
-import { sameExtent, type Span } from '../../corpus/tags.js';
-import { leftmostLongest } from '../../gazetteer/match/matcher.js';
+import type { Span } from '../../corpus/tags.js';
+import { leftmostLongest, likeliestMatches } from '../../gazetteer/match/matcher.js';
 import type { Gazetteer } from '../../gazetteer/store/gazetteer.js';
 import type { Tagger } from '../../model/inference/tagger.js';
-import type { Extent, TextStyle } from '../../text/tokens.js';
+import type { TextStyle } from '../../text/tokens.js';
+import type { Splitter } from '../unlabelled/sentences.js';
 
 export interface Labelled {
   spans: Span[];
@@ -10,10 +11,7 @@ export interface Labelled {
   uncertainty: number;
 }
 
-export interface Labeller {
-  style: TextStyle;
-  /** The known names in raw text. No sentence ends inside one. */
-  matchText: ((text: string) => Extent[]) | undefined;
+export interface Labeller extends Splitter {
   label(sentences: readonly string[][]): Promise<Labelled[]>;
 }
 
@@ -29,12 +27,11 @@ export function modelLabeller(tagger: Tagger): Labeller {
   };
 }
 
-/** Any match may be wrong, so each counts as uncertain. Of a name's labels, it takes the one with the most items. */
+/** Any match may be wrong, so each counts as uncertain. */
 export function gazetteerLabeller({ match, matchText }: Gazetteer, style: TextStyle): Labeller {
   function label(tokens: string[]): Labelled {
-    const matches = leftmostLongest(match(tokens).sort((a, b) => b.ids.length - a.ids.length));
-    const spans = matches.filter((found, index) => index === 0 || !sameExtent(found, matches[index - 1]!));
-    return { spans, uncertainty: matches.length };
+    const matches = match(tokens);
+    return { spans: likeliestMatches(matches), uncertainty: leftmostLongest(matches).length };
   }
   return { style, matchText, label: (sentences) => Promise.resolve(sentences.map(label)) };
 }

@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { produce, type StepContext } from '../../platform/artifacts.js';
 import { tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { hashFile } from '../../platform/files.js';
 import type { OnProgress } from '../../platform/progress.js';
+import { DistinctSample } from '../../platform/random.js';
 import { tidyName } from '../../text/names.js';
 import { normalForm } from '../../text/normal-form.js';
 import type { Drops } from '../draft.js';
@@ -21,40 +21,27 @@ const LONGEST_QUERY = 150;
 const NOT_PLAIN = /[{}<>\p{Cc}\ufffd]|:\/\/|\bwww\b|\.(?:com|org|net|gov|edu)\b/u;
 const LANGUAGE_SAMPLE = 500;
 
-/**
- * The distinct queries whose hashes are least, in that order. That is an even sample, however often each is repeated,
- * and it needs no memory of the others.
- */
+/** An even sample of the distinct queries, in random order. */
 export async function sampleQueries(
   files: readonly string[],
   most: number,
   seed: number,
   onProgress: OnProgress,
 ): Promise<{ queries: Template[]; drops: Drops }> {
-  let kept = new Map<string, Template>();
-  let limit = '\uffff';
-  let usable = 0;
+  const sample = new DistinctSample<Template>(most, seed);
   const drops: Drops = new Map();
-  const least = (): [string, Template][] => [...kept].sort(([a], [b]) => (a < b ? -1 : 1)).slice(0, most);
   for (const file of files) {
     for await (const queries of readQueryLog(file, onProgress)) {
       for (const query of queries) {
         const key = normalForm(query.text);
         if (query.text.length > LONGEST_QUERY) tally(drops, 'too long');
         else if (!key || NOT_PLAIN.test(query.text)) tally(drops, 'not plain words');
-        else {
-          const rank = hash('md5', `${seed} ${key}`, 'base64');
-          usable++;
-          if (rank > limit || kept.has(rank)) continue;
-          if (kept.set(rank, { ...query, text: tidyName(query.text) }).size < 2 * most) continue;
-          kept = new Map(least());
-          limit = [...kept.keys()].at(-1)!;
-        }
+        else sample.add(key, () => ({ ...query, text: tidyName(query.text) }));
       }
     }
   }
-  const queries = least().map(([, query]) => query);
-  tally(drops, queries.length < most ? 'duplicate' : 'duplicate, or not in the sample', usable - queries.length);
+  const queries = sample.items();
+  tally(drops, sample.whyLeftOut, sample.added - queries.length);
   return { queries, drops };
 }
 

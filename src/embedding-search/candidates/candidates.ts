@@ -81,8 +81,8 @@ async function makerOf(context: StepContext, candidate: Candidate, task: SearchT
   switch (candidate.kind) {
     case 'transformer':
       return {
-        inputs: await encoderIdentity(candidate.encoder),
-        make: async (folder) => copyEncoder(await fetchEncoder(candidate.encoder, onProgress), folder),
+        inputs: await encoderIdentity(candidate.encoder!),
+        make: async (folder) => copyEncoder(await fetchEncoder(candidate.encoder!, onProgress), folder),
       };
     case 'wordVectors':
       return {

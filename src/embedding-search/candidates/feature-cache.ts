@@ -31,6 +31,7 @@ function gazetteerFeatures(folder: string, { sentences, tags }: SearchCorpus): P
     const matchesOf = matchDropout(
       sentences,
       sentences.map(({ tokens }) => matchAsIfUnseen(tokens)),
+      true,
     );
     const random = seededRandom(0, 'hidden matches');
     return sentences.map(({ tokens }, index) => wordFeatures(matchesOf(index, random), tokens.length, tags));
@@ -66,6 +67,6 @@ export async function enterCandidate(
     await rename(partial, join(folder, FEATURES_FILE));
     return { words: total, width };
   });
-  const isFineTuned = candidate.kind === 'transformer' && existsSync(join(candidate.encoder, CARD_FILE));
+  const isFineTuned = candidate.kind === 'transformer' && existsSync(join(candidate.encoder!, CARD_FILE));
   return { name, embedding: id, features: cached.id, ...(isFineTuned && { isFineTuned }) };
 }

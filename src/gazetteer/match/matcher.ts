@@ -117,3 +117,9 @@ export function leftmostLongest<M extends Span>(matches: readonly M[]): M[] {
   }
   return chosen;
 }
+
+/** Leftmost-longest, and of a name's labels the one with the most items. */
+export function likeliestMatches(matches: readonly Match[]): Match[] {
+  const longest = leftmostLongest(matches.toSorted((a, b) => b.ids.length - a.ids.length));
+  return longest.filter((found, index) => index === 0 || !sameExtent(found, longest[index - 1]!));
+}

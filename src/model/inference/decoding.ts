@@ -108,6 +108,12 @@ export class Decoding {
     return Math.min(1, Math.exp(score + this.onward(backward, end - 1, tag, opening + 1) - total));
   }
 
+  /** [word][tag]: the probability that the word has the tag. */
+  marginals(): Float64Array[] {
+    const { forward, backward, total } = (this.sums ??= this.sumPaths());
+    return forward.map((scores, word) => scores.map((score, tag) => Math.exp(score + backward[word]![tag]! - total)));
+  }
+
   /** The probability of a whole path. */
   probabilityOfPath(path: readonly number[]): number {
     const steps = path.map((tag, word) => this.emissions[word]![tag]! + this.transition(word, tag, path[word + 1]));

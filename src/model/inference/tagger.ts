@@ -37,6 +37,8 @@ export interface TaggedTokens {
   spans: ScoredSpan[];
   /** The model's own probability that the whole sentence is right. It is not calibrated. */
   probability(): number;
+  /** [word][tag], in `bioTagSet`'s order: its own probability that the word has the tag. */
+  marginals(): Float64Array[];
 }
 
 /** One method's tags for one sentence. */
@@ -44,6 +46,13 @@ interface Prediction {
   path: number[];
   probabilityOf(span: Span): number;
   probabilityOfPath(path: readonly number[]): number;
+  marginals(): Float64Array[];
+}
+
+function averageRows(all: readonly Float64Array[][], weights = all.map(() => 1)): Float64Array[] {
+  return all[0]!.map((row, word) =>
+    row.map((_, tag) => sum(all.map((rows, index) => weights[index]! * rows[word]![tag]!)) / sum(weights)),
+  );
 }
 
 /** A trained model or an ensemble, with the gazetteer that it reads. */
@@ -56,7 +65,7 @@ export class Tagger {
     readonly card: Card,
     private readonly methods: readonly { members: Member[]; weight: number }[],
     private readonly pool: MemberPool,
-    private readonly match: Matcher,
+    readonly match: Matcher,
     readonly matchText: TagOptions['matchText'],
   ) {
     this.isByLine = methods
@@ -94,7 +103,7 @@ export class Tagger {
 
     const weights = methods.map(({ weight }) => weight);
     return sentences.map((tokens, index) => {
-      if (tokens.length === 0) return { spans: [], probability: () => 1 };
+      if (tokens.length === 0) return { spans: [], probability: () => 1, marginals: () => [] };
       const predictions = predictors.map((predictor) => predictor(index));
       const paths = predictions.map(({ path }) => path);
       const path = paths.length === 1 ? paths[0]! : vote(paths, tags.length, weights);
@@ -105,7 +114,11 @@ export class Tagger {
         score: weightedMean((prediction) => prediction.probabilityOf(span)),
         ids: matches[index]!.find((match) => sameSpan(match, span))?.ids ?? [],
       }));
-      return { spans, probability: () => weightedMean((prediction) => prediction.probabilityOfPath(path)) };
+      return {
+        spans,
+        probability: () => weightedMean((prediction) => prediction.probabilityOfPath(path)),
+        marginals: () => averageRows(predictions.map((prediction) => prediction.marginals()), weights),
+      };
     });
   }
 
@@ -162,6 +175,7 @@ export class Tagger {
           return mean(raw.map((probability, fold) => calibrated(members[fold]!.card.calibration, probability)));
         },
         probabilityOfPath: (path) => mean(decodings.map((decoding) => decoding.probabilityOfPath(path))),
+        marginals: () => averageRows(decodings.map((decoding) => decoding.marginals())),
       };
     };
   }

@@ -1,5 +1,5 @@
 import { type Fold, holdOut, holdOutFold, type Parts } from '../../corpus/held-out.js';
-import { originalsOf } from '../../corpus/provenance.js';
+import { isGenerated, originalsOf } from '../../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../../corpus/sentence.js';
 import { styleOf } from '../../corpus/style.js';
 import { bioTagSet } from '../../corpus/tags.js';
@@ -10,6 +10,7 @@ import { spell, type TextStyle } from '../../text/tokens.js';
 import { type Batch, batchOf, type SubWordWindow, subWordWindows, vocabularyOf, type WordFeatures } from './batch.js';
 import { type EncoderConfig, readEncoderConfig } from '../pretrained/encoder-config.js';
 import { matchDropout, wordFeatures } from './features.js';
+import type { TrainingSentence } from './partial-labels.js';
 import { type ResolvedSettings, resolveSettings, type TrainingSettings } from '../settings.js';
 import { loadTokenizer, type SubWordTokenizer } from './sub-words.js';
 
@@ -21,6 +22,8 @@ const SPLIT_SEED = 0;
 
 export interface TrainingInput {
   sentences: readonly TaggedSentence[];
+  /** Unlabelled text with the labels that wikigain gave it. */
+  text?: { sentences: readonly TrainingSentence[]; labels: readonly string[]; style: TextStyle } | undefined;
   fold?: Fold | undefined;
   match: Matcher;
   encoderFolder: string;
@@ -30,7 +33,7 @@ export interface TrainingInput {
 
 /** The sentences of one split, ready for the network. */
 export interface Split {
-  sentences: TaggedSentence[];
+  sentences: TrainingSentence[];
   windows: SubWordWindow[];
   matchesOf(sentence: number, random: Random): Match[];
 }
@@ -38,6 +41,7 @@ export interface Split {
 /** All that a model learns from and is evaluated on. */
 export interface Dataset {
   train: Split;
+  /** Empty if no person labelled any sentence. */
   heldOut: Split;
   labels: string[];
   tags: string[];
@@ -62,25 +66,26 @@ export function splitCorpus({ sentences, fold }: Pick<TrainingInput, 'sentences'
 }
 
 export async function prepareDataset(input: TrainingInput): Promise<Dataset> {
-  const { sentences, encoderFolder, seed } = input;
+  const { sentences, text, encoderFolder, seed } = input;
   const config = readEncoderConfig(encoderFolder);
   const tokenizer = await loadTokenizer(encoderFolder);
   const settings = resolveSettings(input.settings, config.layers);
   config.layers = Math.min(config.layers, settings.encoderLayers ?? Infinity);
-  const labels = labelsOf(sentences);
-  const style = styleOf(originalsOf(sentences));
+  const labels = [...new Set([...labelsOf(sentences), ...(text?.labels ?? [])])].sort();
+  const style = text?.style ?? styleOf(originalsOf(sentences));
 
-  const splitOf = async (split: TaggedSentence[]): Promise<Split> => {
+  const splitOf = async (split: TrainingSentence[]): Promise<Split> => {
     const spelled = split.map(({ tokens }) => tokens.map((token) => spell(token, style)));
     const matches = split.map(({ tokens }) => input.match(tokens));
     return {
       sentences: split,
       windows: await subWordWindows(spelled, tokenizer, config, settings.windowLength),
-      matchesOf: settings.hideMatches ? matchDropout(split, matches) : (index) => matches[index]!,
+      matchesOf: matchDropout(split, matches, settings.hideMatches),
     };
   };
-  const parts = splitCorpus(input);
-  const train = await splitOf(parts.rest);
+  // A score on templates would say nothing about the text.
+  const parts = text && sentences.every(isGenerated) ? { rest: sentences, heldOut: [] } : splitCorpus(input);
+  const train = await splitOf([...parts.rest, ...(text?.sentences ?? [])]);
   const heldOut = await splitOf(parts.heldOut);
   const vocabulary = vocabularyOf([...train.windows, ...heldOut.windows], tokenizer);
   const toBatch: Dataset['toBatch'] = (windows) => batchOf(windows, tokenizer, vocabulary);

@@ -1,10 +1,14 @@
-import { mentionsOf, type Sentence } from '../../corpus/sentence.js';
+import { mentionsOf } from '../../corpus/sentence.js';
 import { isGenerated } from '../../corpus/provenance.js';
 import { sameExtent, sameSpan } from '../../corpus/tags.js';
 import { featuresOf, type How, type Match } from '../../gazetteer/match/matcher.js';
 import { getOrCreate, mean, range } from '../../platform/collections.js';
 import type { Random } from '../../platform/random.js';
 import type { WordFeatures } from './batch.js';
+import type { TrainingSentence } from './partial-labels.js';
+
+/** Unlabelled text got its labels from its matches. With these all in view, a model would learn only to copy them. */
+const HIDDEN_IN_TEXT = Number(process.env.X_HIDE ?? 0.6);
 
 /** Matches found in these ways are less sure than the others, and are marked as such. */
 const MARKED: readonly How[] = ['inflection', 'sound'];
@@ -40,13 +44,14 @@ export function wordFeatures(matches: readonly Match[], length: number, tags: re
  * would trust it too far. This hides their names' matches until they are covered as often as real mentions are.
  */
 export function matchDropout(
-  sentences: readonly Sentence[],
+  sentences: readonly TrainingSentence[],
   matches: readonly Match[][],
+  hidesGenerated: boolean,
 ): (sentence: number, random: Random) => Match[] {
   const real = new Map<string, number[]>();
   const generated = new Map<string, number[]>();
   sentences.forEach((sentence, index) => {
-    for (const mention of mentionsOf(sentence)) {
+    for (const mention of sentence.tagWeights ? [] : mentionsOf(sentence)) {
       const covered = matches[index]!.some((match) => sameSpan(match, mention));
       getOrCreate(isGenerated(sentence) ? generated : real, mention.label, () => []).push(Number(covered));
     }
@@ -56,7 +61,11 @@ export function matchDropout(
   );
 
   return (index, random) => {
-    if (!isGenerated(sentences[index]!)) return matches[index]!;
+    if (sentences[index]!.tagWeights) {
+      const hidden = mentionsOf(sentences[index]!).filter(() => random() < HIDDEN_IN_TEXT);
+      return matches[index]!.filter((match) => !hidden.some(({ start, end }) => match.start < end && start < match.end));
+    }
+    if (!hidesGenerated || process.env.X_NOGEN || !isGenerated(sentences[index]!)) return matches[index]!;
     const hidden = mentionsOf(sentences[index]!).filter(({ label }) => random() >= keptShare.get(label)!);
     return matches[index]!.filter((match) => !hidden.some((mention) => sameExtent(match, mention)));
   };

@@ -48,29 +48,55 @@ function logPartition(probabilities: Tensor, transitions: Tensor, isWord: Tensor
   });
 }
 
-/** The summed negative log-likelihood of the gold paths among all valid BIO paths. `logits` has a row for each word. */
-export function crfLoss(logits: Tensor, gold: readonly number[][], weights: Weights): Tensor {
-  const batch = gold.length;
+/** A batch's scores, word by word and padded to its longest sentence. Each tensor has a row for each word of each sentence. */
+interface Lattice {
+  scores: Tensor;
+  /** For each row, which row of the logits it is. */
+  rows: number[];
+  /** The log of the summed probabilities of all valid BIO paths, less that with each word's tags weighted by `factors`. */
+  logPartition(factors?: Tensor): Tensor;
+}
+
+function latticeOf(logits: Tensor, lengths: readonly number[], weights: Weights): Lattice {
   const tags = logits.shape[1]!;
-  const lengths = gold.map((path) => path.length);
   const words = Math.max(...lengths);
   const starts = offsetsOf(lengths);
-  // Word by word, and padded to the longest path.
-  const rowsAt = (word: number): number[] => starts.map((start, index) => start + Math.min(word, lengths[index]! - 1));
-  const emissions = takeRows(logits, range(words).flatMap(rowsAt));
-  const column = (test: (path: number[], word: number) => boolean): Tensor =>
+  const rows = range(words).flatMap((word) => starts.map((start, index) => start + Math.min(word, lengths[index]! - 1)));
+  const column = (test: (word: number, length: number) => boolean): Tensor =>
     tf.tensor(
-      range(words).flatMap((word) => gold.map((path) => Number(test(path, word)))),
-      [words * batch, 1],
+      range(words).flatMap((word) => lengths.map((length) => Number(test(word, length)))),
+      [rows.length, 1],
     );
+  const byWord = (matrix: Tensor): Tensor => tf.reshape(matrix, [words, lengths.length, -1]);
 
-  const isFirst = column((_, word) => word === 0);
-  const isLast = column((path, word) => word === path.length - 1);
+  const emissions = takeRows(logits, rows);
+  const isFirst = column((word) => word === 0);
+  const isLast = column((word, length) => word === length - 1);
   const edges = tf.add(tf.mul(isFirst, weights('crf.start')), tf.mul(isLast, weights('crf.end')));
   // A shift of one word's scores cancels in the loss, and this one lets the sums run on probabilities without overflow.
   const scores = tf.logSoftmax(tf.add(emissions, edges));
+  return {
+    scores,
+    rows,
+    logPartition(factors) {
+      const allowed = tf.tensor(range(tags).map((before) => range(tags).map((tag) => Number(mayFollow(before, tag)))));
+      const transitions = tf.mul(tf.exp(weights('crf.transitions')), allowed);
+      const probabilities = byWord(tf.exp(scores));
+      const isWord = byWord(column((word, length) => word < length));
+      if (!factors) return logPartition(probabilities, transitions, isWord);
+      // Both sums in one sweep, as the time goes to the number of ops and not to their size.
+      const both = tf.concat([probabilities, tf.mul(probabilities, byWord(factors))], 1);
+      return logPartition(both, transitions, tf.concat([isWord, tf.neg(isWord)], 1));
+    },
+  };
+}
 
-  const goldTags = tf.buffer([words, batch, tags]);
+/** The summed negative log-likelihood of the gold paths among all valid BIO paths. `logits` has a row for each word. */
+export function crfLoss(logits: Tensor, gold: readonly number[][], weights: Weights): Tensor {
+  const tags = logits.shape[1]!;
+  const lengths = gold.map((path) => path.length);
+  const { scores, logPartition } = latticeOf(logits, lengths, weights);
+  const goldTags = tf.buffer([Math.max(...lengths), gold.length, tags]);
   const goldTransitions = tf.buffer([tags, tags]);
   gold.forEach((path, sentence) =>
     path.forEach((tag, word) => {
@@ -82,11 +108,13 @@ export function crfLoss(logits: Tensor, gold: readonly number[][], weights: Weig
     tf.sum(tf.mul(scores, tf.reshape(goldTags.toTensor(), scores.shape))),
     tf.sum(tf.mul(weights('crf.transitions'), goldTransitions.toTensor())),
   );
+  return tf.sub(logPartition(), goldScore);
+}
 
-  const allowed = tf.tensor(range(tags).map((before) => range(tags).map((tag) => Number(mayFollow(before, tag)))));
-  const transitions = tf.mul(tf.exp(weights('crf.transitions')), allowed);
-  const probabilities = tf.exp(scores);
-  const isWord = column((path, word) => word < path.length);
-  const byWord = (rows: Tensor): Tensor => tf.reshape(rows, [words, batch, -1]);
-  return tf.sub(logPartition(byWord(probabilities), transitions, byWord(isWord)), goldScore);
+/** The same for partial labels, given as [sentence][word][tag]: each path counts by the product of its tags' weights. */
+export function partialCrfLoss(logits: Tensor, tagWeights: readonly number[][][], weights: Weights): Tensor {
+  const lengths = tagWeights.map((words) => words.length);
+  const { rows, logPartition } = latticeOf(logits, lengths, weights);
+  const words = tagWeights.flat();
+  return logPartition(tf.tensor(rows.map((row) => words[row]!)));
 }

@@ -3,7 +3,7 @@ import type { EncoderConfig } from '../pretrained/encoder-config.js';
 import { encode } from './encoder.js';
 import { gazetteerNetwork } from './gazetteer-network.js';
 import { type Dropout, linear, type Weights } from './layers.js';
-import { crossEntropy, symmetricKl, taggingLoss, type Totals } from './losses.js';
+import { crossEntropy, partialTaggingLoss, symmetricKl, taggingLoss, type Totals } from './losses.js';
 import type { Method, ResolvedSettings } from '../settings.js';
 import { LAMBDA } from '../shapes.js';
 import { type Tensor, tf } from './tensorflow.js';
@@ -12,6 +12,8 @@ import { type Tensor, tf } from './tensorflow.js';
 export interface BatchTargets extends Pick<ResolvedSettings, 'alpha' | 'anchor'> {
   matches: readonly WordFeatures[];
   gold: readonly number[][];
+  /** [window][word][tag], if the labels are partial. */
+  tagWeights?: readonly number[][][] | undefined;
   totals: Totals;
 }
 
@@ -41,9 +43,10 @@ export class GainNetwork {
     return this.divergence(this.semantics(), this.readGazetteer([asFeatures(targets.gold)]), targets);
   }
 
-  /** The second stage's loss: α L1 + L2, of equation 3. The other strategies have L2 alone. */
+  /** The second stage's loss: α L1 + L2, of equation 3. The other strategies have L2 alone, as have partial labels. */
   integrationLoss(targets: BatchTargets): Tensor {
-    const { matches, gold, totals, alpha } = targets;
+    const { matches, gold, tagWeights, totals, alpha } = targets;
+    if (tagWeights) return partialTaggingLoss(this.method.head, this.logits(matches), tagWeights, this.weights, totals);
     const tagging = (logits: Tensor): Tensor => taggingLoss(this.method.head, logits, gold, this.weights, totals);
     if (this.method.strategy !== 'gain') return tagging(this.logits(matches));
     const semantics = this.semantics();

@@ -1,4 +1,5 @@
-import { crfLoss } from './crf.js';
+import { range } from '../../platform/collections.js';
+import { crfLoss, partialCrfLoss } from './crf.js';
 import { isInside, labelOf } from '../inference/decoding.js';
 import type { Weights } from './layers.js';
 import type { Head } from '../settings.js';
@@ -48,4 +49,36 @@ export function taggingLoss(
   if (head === 'crf') return tf.div(crfLoss(logits, gold, weights), sentences);
   if (head === 'softmax') return tf.div(crossEntropy(logits, gold.flat()), words);
   return tf.div(crossEntropy(tf.reshape(logits, [2 * logits.shape[0], -1]), gold.flatMap(spanTargetsOf)), 2 * words);
+}
+
+/** The negative log of each row's probabilities, weighted and summed. Summed over rows. */
+function partialCrossEntropy(logits: Tensor, classWeights: number[][]): Tensor {
+  return tf.neg(tf.sum(tf.log(tf.sum(tf.mul(tf.softmax(logits), tf.tensor(classWeights)), 1))));
+}
+
+/** As `spanTargetsOf`, with a weight for each label and for none: that of the best tags which would give it. */
+function spanWeightsOf(words: readonly number[][]): number[][] {
+  return words.flatMap((row, word) => {
+    const next = words[word + 1] ?? row.map((_, tag) => Number(tag === 0));
+    const insides = range((row.length - 1) / 2).map((label) => 2 * label + 2);
+    const covering = (inside: number): number => Math.max(row[inside - 1]!, row[inside]!);
+    const closing = Math.max(...next.filter((_, tag) => !isInside(tag)));
+    const starts = [Math.max(row[0]!, ...insides.map((tag) => row[tag]!)), ...insides.map((tag) => row[tag - 1]!)];
+    const goesOn = Math.max(row[0]!, ...insides.map((tag) => covering(tag) * next[tag]!));
+    return [starts, [goesOn, ...insides.map((tag) => covering(tag) * closing)]];
+  });
+}
+
+/** `taggingLoss` for partial labels, given as [sentence][word][tag]. A word whose tags all weigh the same teaches nothing. */
+export function partialTaggingLoss(
+  head: Head,
+  logits: Tensor,
+  tagWeights: readonly number[][][],
+  weights: Weights,
+  { sentences, words }: Totals,
+): Tensor {
+  if (head === 'crf') return tf.div(partialCrfLoss(logits, tagWeights, weights), sentences);
+  if (head === 'softmax') return tf.div(partialCrossEntropy(logits, tagWeights.flat()), words);
+  const rows = tf.reshape(logits, [2 * logits.shape[0], -1]);
+  return tf.div(partialCrossEntropy(rows, tagWeights.flatMap(spanWeightsOf)), 2 * words);
 }

@@ -18,6 +18,7 @@ export async function tryInt8(folder: string, dataset: Dataset, exact: readonly 
   const { heldOut, tags, config, settings, tokenizer } = dataset;
   const recipe = gainRecipe(settings, config, tags.length);
   await writeGraph(folder, folder, recipe, 'int8');
+  if (heldOut.sentences.length === 0) return { isDefault: true };
   const network = await openNetwork(folder, recipe, 'cpu');
   const input = { windows: heldOut.windows, sentences: heldOut.sentences.length };
   const matches = { features: heldOutFeatures(dataset), count: featureCount(tags.length) };

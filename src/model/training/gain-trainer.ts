@@ -7,6 +7,8 @@ import { crfScoresOf } from '../network/crf.js';
 import { decode, type Decoding, macroF1, pathOf } from '../inference/decoding.js';
 import { type WeightsFile, WORD_EMBEDDINGS } from '../pretrained/encoder-weights.js';
 import { wordFeatures } from '../input/features.js';
+import { weightRows } from '../input/partial-labels.js';
+import type { Window } from '../input/windows.js';
 import { noDropout, seededDropout } from '../network/layers.js';
 import { type BatchTargets, GainNetwork } from '../network/gain.js';
 import { type Loss, Parameters } from './parameters.js';
@@ -18,8 +20,6 @@ import { DEVICE, type Tensor } from '../network/tensorflow.js';
 import type { Trainer } from './training-loop.js';
 import { featuresIn, type WordFeatures } from '../input/batch.js';
 
-/** Training is evaluated after each epoch, but at least this many times. */
-const MIN_EVALUATIONS = 6;
 /** The weights that the first stage trains. It leaves the encoder as it was. */
 const ADAPTED = /^(?:gazetteer|adaptation)\./;
 
@@ -28,13 +28,18 @@ function isFrozen(name: string, { frozenLayers }: TrainingSettings): boolean {
   return name.startsWith('embeddings.') || Number(/^encoder\.layer\.(\d+)/.exec(name)?.[1]) < frozenLayers;
 }
 
-export function initialParameters({ tags, config, settings, seed, ids }: Dataset, pretrained: WeightsFile): Parameters {
+/** If `stored` is a model and not only an encoder, `isModel` takes its other weights too. */
+export function initialParameters(
+  { tags, config, settings, seed, ids }: Dataset,
+  stored: WeightsFile,
+  isModel = false,
+): Parameters {
   const added = addedShapes(settings, { tags: tags.length, width: config.width });
   return new Parameters(
     new Map([
-      ...pretrained.encoder(),
-      [WORD_EMBEDDINGS, pretrained.wordEmbeddings(ids)],
-      ...initialWeights(added, seed),
+      ...stored.encoder(),
+      [WORD_EMBEDDINGS, stored.wordEmbeddings(ids)],
+      ...(isModel ? stored.tensors(added) : initialWeights(added, seed)),
     ]),
     (name) => !isFrozen(name, settings),
   );
@@ -55,15 +60,19 @@ export function takeStep(
   const random = seededRandom(seed, step.stage, step.number);
   const dropout = seededDropout(settings.dropout, Math.floor(random() * 2 ** 31));
   const adapting = step.stage === 'adaptation';
+  const isPartial = train.sentences[step.windows[0]!.sentence]!.tagWeights !== undefined;
   const totals = { sentences: step.windows.length, words: sum(step.windows.map(({ words }) => words.length)) };
 
   const featuresOf = (sentence: number): WordFeatures =>
     wordFeatures(train.matchesOf(sentence, random), train.sentences[sentence]!.tokens.length, tags);
+  const tagWeightsOf = ({ sentence, start, end }: Window): number[][] =>
+    weightRows(train.sentences[sentence]!.tagWeights!, start, end, tags);
   const losses = chunks(step.windows, settings.microBatchSize ?? settings.batchSize).map((windows): Loss => {
     const targets: BatchTargets = {
       ...settings,
       totals,
       gold: windows.map(({ sentence, start, end }) => pathOf(train.sentences[sentence]!.tags.slice(start, end), tags)),
+      tagWeights: isPartial ? windows.map(tagWeightsOf) : undefined,
       matches: windows.map(({ sentence, start, end }) => featuresOf(sentence).slice(start, end)),
     };
     return (weights) => {
@@ -71,7 +80,8 @@ export function takeStep(
       return adapting ? network.adaptationLoss(targets) : network.integrationLoss(targets);
     };
   });
-  const names = [...parameters.trainable.keys()].filter((name) => !adapting || ADAPTED.test(name));
+  const learns = (name: string): boolean => (adapting ? ADAPTED.test(name) : !(isPartial && name.startsWith('adaptation.')));
+  const names = [...parameters.trainable.keys()].filter(learns);
   return parameters.update(names, losses, {
     step: step.number,
     weightDecay: settings.weightDecay,
@@ -93,13 +103,15 @@ export function decodeHeldOut(dataset: Dataset, parameters: Parameters, count: n
   return logits.map((sentence) => decode(settings.head, sentence, crf));
 }
 
+export const evaluatedMentions = ({ heldOut }: Pick<Dataset, 'heldOut'>): number =>
+  heldOut.sentences.slice(0, MAX_EVALUATED).flatMap(mentionsOf).length;
+
 /**
  * The last that is not worse than the best by more than chance: two standard errors of a share of the held-out mentions.
  * With few mentions, the highest score is often an early one that was lucky.
  */
-export function bestOf(evaluations: readonly Evaluation[], { heldOut }: Pick<Dataset, 'heldOut'>): Evaluation {
-  const mentions = heldOut.sentences.slice(0, MAX_EVALUATED).flatMap(mentionsOf).length;
-  const threshold = Math.max(...evaluations.map(({ f1 }) => f1)) - 1 / Math.sqrt(mentions);
+export function bestOf(evaluations: readonly Evaluation[], dataset: Pick<Dataset, 'heldOut'>): Evaluation {
+  const threshold = Math.max(...evaluations.map(({ f1 }) => f1)) - 1 / Math.sqrt(evaluatedMentions(dataset));
   return evaluations.findLast(({ f1 }) => f1 >= threshold)!;
 }
 
@@ -111,19 +123,19 @@ function heldOutF1(dataset: Dataset, parameters: Parameters): number {
 /** The two stages of the paper's section 3.3. */
 export function gainTrainer(
   dataset: Dataset,
-  { steps, stepsPerEpoch, after }: Schedule,
+  { steps, evaluationInterval, after }: Schedule,
   parameters: Parameters,
 ): Trainer<{ losses: Record<Stage, number[]>; evaluations: Evaluation[] }> {
-  const interval = Math.min(stepsPerEpoch, Math.ceil(steps.integration / MIN_EVALUATIONS));
+  const isScored = dataset.heldOut.sentences.length > 0;
   return {
     parameters,
     history: { losses: { adaptation: [], integration: [] }, evaluations: [] },
-    keepsBest: true,
+    keepsBest: isScored,
     nextStep({ done, losses, evaluations }) {
       const step = after(done);
       if (!step) return undefined;
       const { stage, number } = step;
-      const isEvaluated = stage === 'integration' && (number % interval === 0 || number === steps[stage]);
+      const isEvaluated = isScored && stage === 'integration' && (number % evaluationInterval === 0 || number === steps[stage]);
       function evaluate(): boolean {
         const loss = mean(losses.integration.slice(evaluations.at(-1)?.step));
         evaluations.push({ step: number, loss, f1: heldOutF1(dataset, parameters) });

@@ -1,5 +1,5 @@
 import { sigmoid } from '../../gazetteer/selection/logistic.js';
-import { chunks, mean } from '../../platform/collections.js';
+import { mean } from '../../platform/collections.js';
 import type { ModelCard } from '../card.js';
 import { type TrainingInput, prepareDataset } from '../input/dataset.js';
 import { WeightsFile, WORD_EMBEDDINGS } from '../pretrained/encoder-weights.js';
@@ -10,16 +10,10 @@ import type { StoredTensor } from '../pretrained/safetensors.js';
 import { dataSharesOf, scheduleOf } from './schedule.js';
 import { LAMBDA } from '../shapes.js';
 import { DEVICE } from '../network/tensorflow.js';
-import { bestOf, decodeHeldOut, gainTrainer, initialParameters } from './gain-trainer.js';
+import { bestOf, decodeHeldOut, evaluatedMentions, gainTrainer, initialParameters } from './gain-trainer.js';
 import { runTraining, type TrainingRun } from './training-loop.js';
+import { curveOf } from '../training-record.js';
 import { copyEncoderFiles, writeWeights } from '../folder.js';
-
-const CURVE_POINTS = 60;
-
-/** The mean loss of each of a few equal parts of the steps. */
-function curveOf(losses: readonly number[]): number[] {
-  return chunks(losses, Math.ceil(losses.length / CURVE_POINTS) || 1).map((part) => Number(mean(part).toPrecision(4)));
-}
 
 /** The whole embedding table, with the trained rows in their places, so that the model can read words that training lacked. */
 function withTrainedRows(whole: StoredTensor, trained: StoredTensor, ids: readonly number[]): StoredTensor {
@@ -33,20 +27,26 @@ function withTrainedRows(whole: StoredTensor, trained: StoredTensor, ids: readon
   return { shape: whole.shape, values };
 }
 
+export interface TrainingJob extends TrainingInput, TrainingRun {
+  /** Whether `encoderFolder` is a model to go on from. */
+  isContinued?: boolean;
+  minutesShare?: number | undefined;
+}
+
 /** Trains one model, keeps the weights that do best on the held-out sentences, and writes all its files but the card. */
 export async function trainNetwork(
-  job: TrainingInput & TrainingRun,
+  job: TrainingJob,
 ): Promise<Pick<ModelCard, 'labels' | 'style' | 'settings' | 'calibration' | 'training' | 'int8'>> {
-  const { encoderFolder, seed, folder } = job;
+  const { encoderFolder, folder } = job;
   job.onProgress({ task: 'preparing the training data' });
   const dataset = await prepareDataset(job);
   const { train, heldOut, labels, style, config, settings, ids } = dataset;
-  const schedule = scheduleOf(train.windows, settings, seed);
+  const schedule = scheduleOf(dataset, job.minutesShare);
 
   const pretrained = new WeightsFile(encoderFolder, config);
   let parameters: Parameters | undefined;
   try {
-    parameters = initialParameters(dataset, pretrained);
+    parameters = initialParameters(dataset, pretrained, job.isContinued);
     const { evaluations, losses, seconds } = await runTraining(gainTrainer(dataset, schedule, parameters), job);
     const decodings = decodeHeldOut(dataset, parameters, Infinity);
     const calibration = await evaluateHeldOut(folder, heldOut.sentences, decodings, dataset.tags);
@@ -68,14 +68,16 @@ export async function trainNetwork(
         device: DEVICE,
         sentences: train.sentences.length,
         heldOut: heldOut.sentences.length,
+        heldOutMentions: evaluatedMentions(dataset),
         adaptationSteps: schedule.steps.adaptation,
         integrationSteps: schedule.steps.integration,
         dataShares: dataSharesOf(schedule, train.sentences),
         evaluations,
         curves: { adaptation: curveOf(losses.adaptation), integration: curveOf(losses.integration) },
         ...(lambdas && { lambda: mean([...lambdas].map(sigmoid)) }),
-        chosenStep: bestOf(evaluations, dataset).step,
+        chosenStep: evaluations.length > 0 ? bestOf(evaluations, dataset).step : schedule.steps.integration,
         seconds: Math.round(seconds),
+        plannedMinutes: Number(schedule.minutes.toFixed(2)),
       },
     };
   } finally {

@@ -16,7 +16,7 @@ import { augmentSettingsFor, otherLanguages } from './augment.js';
 import { corpusPlan, gazetteerSources, membersOf, partsOf } from './corpus.js';
 import { parseRequest } from './request.js';
 import { searchInBuild } from './search.js';
-import { ensembleFor, trainingSettingsFor } from './training.js';
+import { modelsFor } from './training.js';
 
 /** Undefined if a dump has filled the index with this language, and so Wikidata need not be asked. */
 function liveSettingsFor(
@@ -60,8 +60,15 @@ export function planWithDump(
     settings: member === lang ? settings.gazetteer : { ...settings.gazetteer, matchBySound: false },
     isMember: member !== lang,
   });
-  const { methods, folds } = ensembleFor(home, settings, { ...request, lang });
-  const isEnsemble = methods.length * folds > 1;
+  const hasCorpus = (corpora.train ?? corpora.parts) !== undefined;
+  const until = hasCorpus || sources.text ? request.until : 'gazetteer';
+  const models = modelsFor(home, settings, request, hasCorpus);
+  const search = searchInBuild(home, settings, request);
+  if (!hasCorpus && !until && (search || (models.ensemble?.folds ?? 1) > 1))
+    throw new InputError({
+      cause: `${search ? 'the embedding search needs' : 'folds need'} labelled sentences, and there is only unlabelled text`,
+      fix: `give a corpus with --train, or ${search ? 'remove embeddingSearch.inBuild' : 'give --folds 1'}`,
+    });
   const isMixed = mixShareOf(lang, settings.augment) > 0 && request.until !== 'gazetteer';
   return {
     lang,
@@ -71,10 +78,10 @@ export function planWithDump(
     gazetteers: (isTrack(lang) ? members : [lang]).map(gazetteerIn),
     augment: augmentSettingsFor(home, settings.augment),
     mixedLanguages: !isMixed ? [] : isTrack(lang) ? members : otherLanguages(home, lang, settings, dump),
-    training: isEnsemble ? trainingSettingsFor(home, settings, request) : methods[0]!,
-    ...(isEnsemble && { ensemble: { methods, folds } }),
-    search: searchInBuild(home, settings, request),
-    until: (corpora.train ?? corpora.parts) ? request.until : 'gazetteer',
+    text: sources.text,
+    ...models,
+    search,
+    until,
   };
 }
 

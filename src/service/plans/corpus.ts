@@ -43,8 +43,8 @@ export function corpusPlan(home: string, settings: Settings, request: BuildReque
   const { lang } = request;
   const parts = partsOf(home, membersOf(lang, settings));
   const isJoined = lang === MULTI && parts.length > 0 && !(request.train ?? findTrainingCorpus(home, lang));
-  // A gazetteer can be made from the priors alone. All that comes after it needs a corpus.
-  const mayLackCorpus = request.until === 'gazetteer' || isJoined || request.labels !== undefined;
+  // A gazetteer can be made from the priors alone. A model needs a corpus or text.
+  const mayLackCorpus = request.until === 'gazetteer' || isJoined || (request.labels ?? request.text) !== undefined;
   const corpus = request.train ?? (mayLackCorpus ? findTrainingCorpus : requireTrainingCorpus)(home, lang);
   const train = corpus && resolveCorpus(home, corpus);
   const dev = request.dev ?? findDev(home, lang, train);

@@ -15,6 +15,7 @@ import {
 } from '../../embedding-search/settings.js';
 import { currentGazetteer, requireGazetteer } from '../../gazetteer/store/gazetteer.js';
 import { CARD_FILE, isEnsemble, isSearched, readCard } from '../../model/card.js';
+import { withEncoder } from '../../model/encoder-choice.js';
 import { checkModelDestination } from '../../model/folder.js';
 import { checkEncoder } from '../../model/pretrained/hub.js';
 import { InputError } from '../../platform/errors.js';
@@ -41,10 +42,14 @@ function candidateOf(home: string, settings: Settings, request: BuildRequest, li
       const named = listed.encoder && folderOrName(home, listed.encoder);
       if (named) checkTransformer(named);
       const training = trainingSettingsFor(home, settings, { ...request, encoder: named ?? request.encoder });
-      const { encoder } = training;
       const { kind, fineTune } = listed;
-      const name = listed.name ?? `${fineTune ? 'fine-tuned ' : ''}${basename(encoder)}`;
-      return { kind, name, encoder, training: fineTune ? training : undefined };
+      if (fineTune) {
+        const { encoder } = training;
+        return { kind, name: listed.name ?? `fine-tuned ${basename(encoder ?? 'encoder')}`, encoder, training };
+      }
+      // The corpus has not been read yet, and a cased encoder suits any.
+      const { encoder } = withEncoder(training, { lang: request.lang, lowerCase: false });
+      return { kind, name: listed.name ?? basename(encoder), encoder };
     }
     case 'wordVectors':
       return { ...listed, name: listed.name ?? basename(listed.file), file: resolveFile(home, listed.file) };
