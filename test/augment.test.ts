@@ -93,7 +93,7 @@ describe('data-wiki', () => {
   });
 
   test('a river replaces a river, each sentence names its items, and a repeated name is replaced alike', async () => {
-    const corpus = [sentence('the [danube](LOC) , the [danube](LOC) , passes [camp nou](LOC)')];
+    const corpus = [sentence('river [danube](LOC) , old [danube](LOC) , passes [camp nou](LOC)')];
     const { made } = await generate('wiki', built, corpus, { wikiMultiple: 10 });
     expect(made).toHaveLength(10);
     for (const own of made) {
@@ -102,6 +102,19 @@ describe('data-wiki', () => {
       expect([again, own.attributes.items]).toEqual([river, `Q${items[0]},Q${items[0]},Q${items[1]}`]);
       expect([river, stadium]).not.toContain('danube');
     }
+  });
+
+  test.each([
+    ['in the [big hockey league](GRP) ( nhl )', ['in the [rugby league](GRP) ( nhl )']],
+    ['in the [national hockey league](GRP) ( nhl )', []],
+    ['[nhl](GRP) ( [national hockey league](GRP) ) , or [nhl](GRP)', []],
+    ['the [real madrid](GRP) side', ['the [real betis](GRP) side']],
+    ['the [yankees](GRP) won', []],
+    ['an [axe](PROD)', ['an [oven](PROD)']],
+  ])('a name stays with its abbreviation and its article: %s', async (source, written) => {
+    const lists = { 'GRP.txt': 'Rugby League\nThe Ivy League\nReal Betis\nAmor Libre', 'PROD.txt': 'axe\noven\nsaw\nEpson' };
+    const { made } = await generate('wiki', await fromLists(lists), [sentence(source)], { wikiMultiple: 10 });
+    expect(made.map(marked)).toEqual(written);
   });
 
   test('no sentence of dev is made, and a label with no names is reported', async () => {

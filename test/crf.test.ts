@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bioTagSet, spansOf, tagsOf } from '../src/corpus/tags.js';
-import { crfLoss } from '../src/model/network/crf.js';
+import { crfLoss, partialCrfLoss } from '../src/model/network/crf.js';
+import { partialTaggingLoss, taggingLoss } from '../src/model/network/losses.js';
 import { decode, Decoding } from '../src/model/inference/decoding.js';
 import { tf } from '../src/model/network/tensorflow.js';
 import { range, sum } from '../src/platform/collections.js';
@@ -41,6 +42,10 @@ test('decoding finds the likeliest valid path, and the probability of its spans'
       const [decoding, paths] = [new Decoding(emissions, crf), bruteForce(emissions, crf)];
       expect(decoding.path).toEqual(paths.reduce((a, b) => (b.probability > a.probability ? b : a)).path);
       for (const { path, probability } of paths) expect(decoding.probabilityOfPath(path)).toBeCloseTo(probability, 9);
+      const chanceOf = (word, tag) => sum(paths.map(({ path, probability }) => (path[word] === tag ? probability : 0)));
+      expect(decoding.marginals().map((row) => [...row])).toEqual(
+        emissions.map((_, word) => TAGS.map((_, tag) => expect.closeTo(chanceOf(word, tag), 9))),
+      );
       for (const span of spansOf(named(decoding.path))) {
         const holding = paths.filter(({ path }) =>
           spansOf(named(path)).some((own) => JSON.stringify(own) === JSON.stringify(span)),
@@ -101,3 +106,35 @@ test('the loss of a batch is its summed negative log-probability, even for extre
       },
     ),
   ));
+
+test('with partial labels, the loss is that of all paths, each weighted by its tags', () =>
+  fc.assert(
+    fc.property(fc.nat(), fc.array(anyLength, { minLength: 1, maxLength: 3 }), (seed, lengths) => {
+      const { row, random, crf } = randomScores(seed, 2);
+      const emissions = lengths.map((length) => range(length).map(row));
+      const tagWeights = emissions.map((words) => words.map(() => TAGS.map(() => [0.001, 0.5, 1][(3 * random()) | 0])));
+      const likelihoods = emissions.map((words, index) =>
+        sum(
+          bruteForce(words, crf).map(({ path, probability }) =>
+            path.reduce((product, tag, word) => product * tagWeights[index][word][tag], probability),
+          ),
+        ),
+      );
+      const weights = (name) => tf.tensor(crf[name.slice('crf.'.length)]);
+      const loss = partialCrfLoss(tf.tensor(emissions.flat()), tagWeights, weights);
+      expect(loss.arraySync()).toBeCloseTo(-sum(likelihoods.map(Math.log)), 2.5);
+    }),
+    { numRuns: 30 },
+  ));
+
+test.each(['crf', 'softmax', 'span'])('%s learns from sure labels as from gold, and from unknown ones nothing', (head) => {
+  const { random, crf } = randomScores(1, 1);
+  const gold = [[1, 2, 0, 3], [3, 3, 4], [0]];
+  const logits = tf.tensor(range(8).map(() => range(head === 'span' ? 6 : 5).map(random)));
+  const rest = [(name) => tf.tensor(crf[name.slice('crf.'.length)]), { sentences: 3, words: 8 }];
+  const gradientOf = (loss, labels) => [...tf.grad((x) => loss(head, x, labels, ...rest))(logits).dataSync()];
+  const weighted = (other) => gold.map((path) => path.map((own) => TAGS.map((_, tag) => (tag === own ? 1 : other))));
+  const expected = gradientOf(taggingLoss, gold);
+  expect(gradientOf(partialTaggingLoss, weighted(1e-9))).toEqual(expected.map((value) => expect.closeTo(value, 5)));
+  expect(gradientOf(partialTaggingLoss, weighted(1))).toEqual(expected.map(() => expect.closeTo(0, 5)));
+});

@@ -8,7 +8,7 @@ import { matchDropout, wordFeatures } from '../src/model/input/features.js';
 import { noDropout, seededDropout } from '../src/model/network/layers.js';
 import { GainNetwork } from '../src/model/network/gain.js';
 import { Parameters } from '../src/model/training/parameters.js';
-import { PRESETS } from '../src/model/settings.js';
+import { PRESETS, resolveSettings } from '../src/model/settings.js';
 import { addedShapes } from '../src/model/shapes.js';
 import { sizeOf } from '../src/model/pretrained/tensor-file.js';
 import { tf } from '../src/model/network/tensorflow.js';
@@ -96,12 +96,20 @@ test('with dropout too, the gradient is the slope of the loss', () => {
   expect((along(0.01) - along(-0.01)) / 0.02 / size).toBeCloseTo(1, 1.5);
 });
 
-test.each(ORACLE.answers)(
-  'a step of $strategy $head $fusion in $stage has GPU kernels alone, and reads nothing back',
-  ({ stage, ...method }) => {
-    const sentences = SENTENCES.map(({ gold }) => ({ tokens: gold, tags: gold.map((tag) => TAGS[tag]) }));
+const PARTIAL = ['crf', 'softmax', 'span'].map((head) =>
+  ORACLE.answers.find((method) => method.head === head && method.strategy === 'gain' && method.stage !== 'adaptation'),
+);
+
+test.each([...ORACLE.answers, ...PARTIAL.map((method) => ({ ...method, isPartial: true }))])(
+  'a step of $strategy $head $fusion in $stage has GPU kernels alone, and reads nothing back (partial: $isPartial)',
+  ({ stage, isPartial, ...method }) => {
+    const sentences = SENTENCES.map(({ gold }) => ({
+      tokens: gold,
+      tags: gold.map((tag) => TAGS[tag]),
+      tagWeights: isPartial && gold.map(() => ({ O: 1, B: 0.5 })),
+    }));
     const train = { sentences, matchesOf: () => [{ start: 0, end: 2, label: 'X', how: 'sound' }] };
-    const settings = { ...PRESETS.quick, ...method, dropout: 0.1, weightDecay: 0.01, microBatchSize: 2, anchor: 1 };
+    const settings = { ...resolveSettings(PRESETS.paper, 2), ...method, microBatchSize: 2, anchor: 1 };
     const [dataset, parameters] = [{ train, tags: TAGS, config, settings, seed: 1, toBatch }, parametersFor(method)];
     const step = { stage, number: 1, windows: windowsFor(SENTENCES), rateFactor: 1 };
     const { ops, readBacks } = recordOps(() => takeStep(dataset, parameters, step));

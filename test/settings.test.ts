@@ -41,8 +41,21 @@ test('a request wins over the settings, and they over the preset', () => {
   expect(plan(yaml)).toMatchObject({ seed: 5, training: { ...PRESETS.paper, epochs: 2, batchSize: 4 } });
   expect(plan(yaml, { preset: 'quick', seed: 0, epochs: 9 })).toMatchObject({
     seed: 0,
-    training: { ...PRESETS.quick, epochs: 9, batchSize: 4, maxSteps: null },
+    training: { ...PRESETS.quick, epochs: 9, batchSize: 4, minutes: null },
   });
+});
+
+test("given steps lift the preset's minutes, and an ensemble divides given ones", () => {
+  expect(plan('training: { maxSteps: 5000 }').training).toMatchObject({ maxSteps: 5000, minutes: null });
+  expect(plan('', { epochs: 2, minutes: 7 }).training).toMatchObject({ epochs: 2, minutes: 7 });
+  expect(plan('', { folds: 5, minutes: 60 }).ensemble.methods).toMatchObject([{ minutes: 12 }]);
+});
+
+test('text with no corpus is planned to the end, with no folds', () => {
+  const home = folderWith({ 'd.json.gz': 'x', 'a.txt': 'x' });
+  const request = { lang: 'bn', text: ['a.txt'], preset: 'paper' };
+  expect(planBuild(home, request)).toMatchObject({ until: undefined, ensemble: { folds: 1 } });
+  expect(() => planBuild(home, { ...request, folds: 2 })).toThrow(/folds need labelled sentences/);
 });
 
 test.each(['corpora', 'corpora/copied-whole', 'copied-whole', '.'])('a corpus is found in %s', (folder) => {
@@ -106,7 +119,7 @@ test('the manual lists every setting', () => {
     refresh,
     http,
     temporal,
-    PRESETS.quick,
+    PRESETS.paper,
     top.embeddingSearch,
     SEARCH_PRESETS.quick,
   ].flatMap(Object.keys);

@@ -1,9 +1,11 @@
 import { isGenerated, ITEMS, SOURCE_SENTENCE } from '../corpus/provenance.js';
 import { type Mention, mentionsOf, type TaggedSentence } from '../corpus/sentence.js';
 import { type Scheme, schemeOf, type Span, tagsOf } from '../corpus/tags.js';
-import { getOrCreate, range, tally } from '../platform/collections.js';
+import type { Entry } from '../gazetteer/store/entries.js';
+import { getOrCreate, memoized, range, tally } from '../platform/collections.js';
 import { type Random, seededRandom, shuffled } from '../platform/random.js';
 import type { Draft, Drops, Deduplicator, TaggedTokens } from './draft.js';
+import { candidateFinder } from './candidates.js';
 import type { Locales } from './locale.js';
 import { itemOf, type Name, type NamePool } from './name-pool.js';
 import type { AugmentSettings } from './settings.js';
@@ -77,18 +79,19 @@ export function drafterFor(
 /** Undefined where a mention is kept. A name that the sentence repeats gets the same replacement each time. */
 function replacementsFor(
   mentions: readonly Mention[],
+  candidates: readonly (readonly Entry[])[],
   pool: NamePool,
   rate: number,
   random: Random,
 ): (Name | undefined)[] {
-  const open = mentions.filter(({ label }) => pool.all(label).length > 0);
+  const open = mentions.filter((_, index) => candidates[index]!.length > 0);
   const sure = open[Math.floor(random() * open.length)];
   const chosen = new Map<string, Name | null>();
   return mentions.map(
-    (mention) =>
+    (mention, index) =>
       getOrCreate(chosen, `${mention.key} ${mention.label}`, () => {
         const isReplaced = (mention.key === sure?.key && mention.label === sure.label) || random() < rate;
-        return (isReplaced && pool.draw(pool.near(mention), random, mention.key)) || null;
+        return (isReplaced && pool.draw(candidates[index]!, random, mention.key)) || null;
       }) ?? undefined,
   );
 }
@@ -102,21 +105,25 @@ export function dataWiki(
 ): { drafts: Draft[]; drops: Drops } {
   const random = seededRandom(seed, 'data-wiki');
   const draftOf = drafterFor(corpus, locales);
+  const candidatesOf = memoized(candidateFinder);
   const drafts: Draft[] = [];
   const drops = new Map<string, number>();
   const originals = range(corpus.length).filter((index) => !isGenerated(corpus[index]!));
   const wanted = Math.round(wikiMultiple * originals.length);
   const sources = shuffled(wanted > 0 ? originals : [], random).flatMap((index) => {
     const draft = draftOf(index);
-    const { names: pool } = locales.of(corpus[index]!);
-    if (draft.mentions.some(({ label }) => pool.all(label).length > 0)) return { draft, pool };
-    tally(drops, draft.mentions.length > 0 ? 'no names for its labels' : 'no mention to replace');
+    const locale = locales.of(corpus[index]!);
+    const { names: pool } = locale;
+    const candidates = candidatesOf(locale)(corpus[index]!.tokens, draft.mentions);
+    if (candidates.some(({ length }) => length > 0)) return { draft, candidates, pool };
+    if (draft.mentions.some(({ label }) => pool.all(label).length > 0)) tally(drops, 'no name fits its article or abbreviation');
+    else tally(drops, draft.mentions.length > 0 ? 'no names for its labels' : 'no mention to replace');
     return [];
   });
 
   for (let turn = 0; sources.length > 0 && drafts.length < wanted && turn < TRIES * wanted; turn++) {
-    const { draft: source, pool } = sources[turn % sources.length]!;
-    const names = replacementsFor(source.mentions, pool, wikiRate, random).map(
+    const { draft: source, candidates, pool } = sources[turn % sources.length]!;
+    const names = replacementsFor(source.mentions, candidates, pool, wikiRate, random).map(
       (name, index) => name ?? source.names[index]!,
     );
     const draft = { ...source, names, attributes: { domain: 'data-wiki', ...source.attributes } };

@@ -64,7 +64,7 @@ export async function buildTrainingSet(
     amounts,
     seed,
   };
-  return produce(context, { kind: 'data', version: 3, inputs }, async (folder) => {
+  return produce(context, { kind: 'data', version: 4, inputs }, async (folder) => {
     const { sentences, summary } = await generateData(context, 'all', request);
     await writeCorpus(join(folder, FILE), sentences, 'conll');
     return summary;

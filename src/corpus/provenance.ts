@@ -32,6 +32,8 @@ export function isGenerated({ attributes }: Sentence): boolean {
   return SOURCE_SENTENCE in attributes || SOURCE_TEMPLATE in attributes || SOURCE_TEXT in attributes;
 }
 
+export const isQuery = ({ attributes }: Sentence): boolean => SOURCE_TEMPLATE in attributes;
+
 /** `corpus`, or how the sentence was generated. */
 export const kindOf = (sentence: Sentence): string =>
   isGenerated(sentence) ? (sentence.attributes.domain ?? 'generated') : 'corpus';

@@ -27,13 +27,14 @@ async function* recordsIn(
   start: Start,
   textKey: string,
   idOf: (line: number) => string | number,
+  otherFix?: string,
 ): AsyncGenerator<RawDocument[]> {
-  for await (const records of readJsonRecords(file, start, FIX)) {
+  for await (const records of readJsonRecords(file, start, otherFix ?? FIX)) {
     yield records.map(({ value, line }) => {
       const location = { file: displayName(file), line };
       const text = isObject(value) ? value[textKey] : undefined;
       if (typeof text !== 'string') {
-        const fix = `${FIX}; --token-field names another key`;
+        const fix = otherFix ?? `${FIX}; --token-field names another key`;
         throw new InputError({ ...location, cause: `the record has no ${quote(textKey)} that is a string`, fix });
       }
       checkDocumentSize(Buffer.byteLength(text), location);
@@ -69,31 +70,15 @@ export async function* readRawDocuments(paths: readonly string[], textKey = 'tex
   }
 }
 
-/** A file of JSON has documents, whose ids default to their lines' numbers. Any other has a text a line. */
+/** A file of JSON has documents, whose ids default to their lines' numbers. Any other has a text a line. `fix` is for a command with no --format. */
 export async function* readRawInput(
   file: string,
-  { isText = false, textKey = 'text' }: { isText?: boolean; textKey?: string | undefined },
+  { isText = false, textKey = 'text', fix }: { isText?: boolean; textKey?: string | undefined; fix?: string },
 ): AsyncGenerator<RawInput> {
   const start = await startOf(file);
   if (!isText && isJsonFile(file, start.head))
-    for await (const documents of recordsIn(file, start, textKey, (line) => line)) yield { documents };
+    for await (const documents of recordsIn(file, start, textKey, (line) => line, fix)) yield { documents };
   else
     for await (const lines of readLines(file, start.bytes, DOCUMENT_BYTES))
       yield { lines: lines.map(({ text }) => text) };
-}
-
-/** The lines and documents that `--text` names. Each path is a file or a folder, and must have a word in it. */
-export async function* readTexts(paths: readonly string[]): AsyncGenerator<string[]> {
-  for (const path of paths) {
-    let hasWords = false;
-    for (const file of filesUnder(path)) {
-      for await (const input of readRawInput(file, {})) {
-        const texts = 'lines' in input ? input.lines : input.documents.map(({ text }) => text);
-        hasWords ||= texts.some((text) => /[\p{L}\p{N}]/u.test(text));
-        yield texts;
-      }
-    }
-    const fix = 'give --text a file or folder with text in it';
-    if (!hasWords) throw new InputError({ file: path, cause: 'there is no text here', fix });
-  }
 }

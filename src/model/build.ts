@@ -96,7 +96,7 @@ export async function buildModel(context: StepContext, request: ModelRequest): P
     start: start?.id,
     minutesShare,
   };
-  return produce(context, { kind: 'model', version: 4, inputs }, async (folder, scratch) => {
+  return produce(context, { kind: 'model', version: 5, inputs }, async (folder, scratch) => {
     const pretrained = await fetchEncoder(settings.encoder, onProgress);
     await ensureTensorflowRuntime(onProgress);
     const { trainNetwork } = await import('./training/train-network.js');

@@ -115,7 +115,7 @@ export const PRESETS: { quick: RequestedSettings; paper: TrainingSettings } = {
   quick: {
     ...COMMON_SETTINGS,
     adaptationEpochs: 1,
-    maxAdaptationSteps: 60,
+    maxAdaptationSteps: 30,
     epochs: 6,
     maxSteps: null,
     minutes: 30,

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { readTaggedCorpus } from '../../corpus/files.js';
 import { originalsOf } from '../../corpus/provenance.js';
+import { mentionsOf, type Sentence } from '../../corpus/sentence.js';
 import { styleOf } from '../../corpus/style.js';
 import { type GazetteerSummary, withGazetteer } from '../../gazetteer/store/gazetteer.js';
 import { type Artifact, produce, type StepContext } from '../../platform/artifacts.js';
-import { tally } from '../../platform/collections.js';
+import { sum, tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { filesUnder, hashFile, hashValue, readStored, writeWhole } from '../../platform/files.js';
 import type { OnProgress } from '../../platform/progress.js';
@@ -36,7 +37,12 @@ export interface TextSampleRequest {
   seed: number;
 }
 
-export type TextSample = Artifact<{ style: TextStyle; step: DataStep }>;
+export type TextSample = Artifact<{
+  style: TextStyle;
+  step: DataStep;
+  /** Each label's mentions per word in the corpus, if there is one. */
+  rates?: [string, number][] | undefined;
+}>;
 
 /** In random order. */
 export const readSample = ({ path }: Pick<TextSample, 'path'>): string[][] =>
@@ -64,6 +70,13 @@ async function drawSample(
   return { sentences, drops };
 }
 
+function mentionRates(corpus: readonly Sentence[]): [string, number][] {
+  const words = sum(corpus.map(({ tokens }) => tokens.length));
+  const counts = new Map<string, number>();
+  for (const { label } of corpus.flatMap(mentionsOf)) tally(counts, label);
+  return [...counts].map(([label, mentions]) => [label, mentions / words]);
+}
+
 /** An even sample of the text's distinct sentences, cut into tokens as the corpus is. */
 export async function sampleText(context: StepContext, request: TextSampleRequest): Promise<TextSample> {
   const { paths, train, gazetteer, seed } = request;
@@ -74,9 +87,10 @@ export async function sampleText(context: StepContext, request: TextSampleReques
     ...reserved.map(({ tokens }) => [keyOfTokens(tokens), 'a sentence of dev or test'] as const),
   ]);
   const style = train === undefined ? PLAIN_STYLE : styleOf(corpus);
+  const rates = train === undefined ? undefined : mentionRates(corpus);
   const files = [];
   for (const file of paths.flatMap((path) => filesUnder(path))) files.push(await hashFile(file));
-  const inputs = { files, known: hashValue([...known]), style, gazetteer: gazetteer.id, seed };
+  const inputs = { files, known: hashValue([...known]), style, rates, gazetteer: gazetteer.id, seed };
   return produce(context, { kind: 'text', version: 1, inputs }, async (folder) => {
     const { sentences, drops } = await withGazetteer(gazetteer.path, ({ matchText }) =>
       drawSample(request, { style, matchText }, known, context.onProgress),
@@ -90,6 +104,6 @@ export async function sampleText(context: StepContext, request: TextSampleReques
     await writeWhole(join(folder, FILE), JSON.stringify({ format: FORMAT, sentences }));
     const cased = sentences.filter((words) => words.some(hasCapital)).length;
     const lowerCase = train === undefined ? cased < CASED_SHARE * sentences.length : style.lowerCase;
-    return { style: { ...style, lowerCase }, step };
+    return { style: { ...style, lowerCase }, step, rates };
   });
 }

@@ -1,4 +1,4 @@
-import { readTexts } from '../../corpus/raw-documents.js';
+import { readTexts } from '../../corpus/texts.js';
 import { sentencesOf, tokensIn } from '../../model/input/raw-text.js';
 import { keyOfTokens } from '../../text/normal-form.js';
 import { type Extent, spell, type TextStyle, type Token } from '../../text/tokens.js';

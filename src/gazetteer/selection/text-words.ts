@@ -1,4 +1,4 @@
-import { readTexts } from '../../corpus/raw-documents.js';
+import { readTexts } from '../../corpus/texts.js';
 import { getOrCreate } from '../../platform/collections.js';
 import type { OnProgress } from '../../platform/progress.js';
 import { hasCapital, isLowerCase } from '../../text/case.js';

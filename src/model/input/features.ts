@@ -1,5 +1,5 @@
 import { mentionsOf } from '../../corpus/sentence.js';
-import { isGenerated } from '../../corpus/provenance.js';
+import { isGenerated, isQuery } from '../../corpus/provenance.js';
 import { sameExtent, sameSpan } from '../../corpus/tags.js';
 import { featuresOf, type How, type Match } from '../../gazetteer/match/matcher.js';
 import { getOrCreate, mean, range } from '../../platform/collections.js';
@@ -40,33 +40,34 @@ export function wordFeatures(matches: readonly Match[], length: number, tags: re
 }
 
 /**
- * Generated sentences take their names from the gazetteer, so it covers them all, and a model that saw only that
- * would trust it too far. This hides their names' matches until they are covered as often as real mentions are.
+ * Gives a training sentence's matches, with some hidden at random. Queries take their names from the gazetteer, so a
+ * model would learn that it covers every query. `hidesInQueries` hides them until they are covered as real mentions are.
  */
 export function matchDropout(
   sentences: readonly TrainingSentence[],
   matches: readonly Match[][],
-  hidesGenerated: boolean,
+  hidesInQueries: boolean,
 ): (sentence: number, random: Random) => Match[] {
-  const real = new Map<string, number[]>();
-  const generated = new Map<string, number[]>();
-  sentences.forEach((sentence, index) => {
-    for (const mention of sentence.tagWeights ? [] : mentionsOf(sentence)) {
-      const covered = matches[index]!.some((match) => sameSpan(match, mention));
-      getOrCreate(isGenerated(sentence) ? generated : real, mention.label, () => []).push(Number(covered));
-    }
-  });
-  const keptShare = new Map(
-    [...generated].map(([label, hits]) => [label, mean(hits) > 0 ? mean(real.get(label) ?? hits) / mean(hits) : 1]),
-  );
+  function coverageIn(isCounted: (sentence: TrainingSentence) => boolean): Map<string, number> {
+    const hits = new Map<string, number[]>();
+    sentences.forEach((sentence, index) => {
+      for (const mention of isCounted(sentence) ? mentionsOf(sentence) : [])
+        getOrCreate(hits, mention.label, () => []).push(Number(matches[index]!.some((match) => sameSpan(match, mention))));
+    });
+    return new Map([...hits].map(([label, all]) => [label, mean(all)]));
+  }
+  const real = coverageIn((sentence) => !isGenerated(sentence));
+  const inQueries = coverageIn(isQuery);
+  const keptShare = (label: string): number => (real.get(label) ?? Infinity) / inQueries.get(label)!;
 
   return (index, random) => {
-    if (sentences[index]!.tagWeights) {
-      const hidden = mentionsOf(sentences[index]!).filter(() => random() < HIDDEN_IN_TEXT);
+    const sentence = sentences[index]!;
+    if (sentence.tagWeights) {
+      const hidden = mentionsOf(sentence).filter(() => random() < HIDDEN_IN_TEXT);
       return matches[index]!.filter((match) => !hidden.some(({ start, end }) => match.start < end && start < match.end));
     }
-    if (!hidesGenerated || process.env.X_NOGEN || !isGenerated(sentences[index]!)) return matches[index]!;
-    const hidden = mentionsOf(sentences[index]!).filter(({ label }) => random() >= keptShare.get(label)!);
+    if (!hidesInQueries || !isQuery(sentence)) return matches[index]!;
+    const hidden = mentionsOf(sentence).filter(({ label }) => random() >= keptShare(label));
     return matches[index]!.filter((match) => !hidden.some((mention) => sameExtent(match, mention)));
   };
 }

@@ -1,4 +1,4 @@
-import { isGenerated, kindOf, SOURCE_TEMPLATE } from '../../corpus/provenance.js';
+import { isGenerated, isQuery, kindOf } from '../../corpus/provenance.js';
 import type { Sentence } from '../../corpus/sentence.js';
 import { chunks, mean, memoized, sortedRecord, sum, tally } from '../../platform/collections.js';
 import { type Random, seededRandom, shuffled } from '../../platform/random.js';
@@ -66,7 +66,7 @@ export interface Schedule {
 function groupOf(sentence: TrainingSentence, corpusFirst: boolean): Group {
   if (sentence.tagWeights) return 'text';
   if (!corpusFirst || !isGenerated(sentence)) return 'corpus';
-  return SOURCE_TEMPLATE in sentence.attributes ? 'queries' : 'replaced';
+  return isQuery(sentence) ? 'queries' : 'replaced';
 }
 
 /** The largest whole number from 1 to `most` that fits, or 1. */
