@@ -1,4 +1,4 @@
-// What each kind of generated data does to a model's F1, with the quick encoder and equal steps.
+// What each kind of generated data does to a model's F1, with a small encoder, an even mix and equal steps.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
@@ -112,6 +112,8 @@ await withScratch(async (folder) => {
   const reserved = save('reserved', Object.values({ ...tune, ...report }).flat());
   const templates = languages && (await holdPlainQueriesOut(home, languages));
   const training = {
+    encoder: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
+    corpusFirst: false,
     maxSteps: Number(flags.steps ?? steps),
     epochs: 1000,
     adaptationEpochs: 1000,

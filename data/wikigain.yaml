@@ -36,6 +36,8 @@ augment:
 training:
   ## A name on the Hugging Face hub, or a folder.
   # encoder: FacebookAI/xlm-roberta-base # an example
+  ## How long training may take on two cores.
+  # minutes: 30
   # epochs: 6 # an example
 
 embeddingSearch:

@@ -112,7 +112,10 @@ describe('data-wiki', () => {
     ['the [yankees](GRP) won', []],
     ['an [axe](PROD)', ['an [oven](PROD)']],
   ])('a name stays with its abbreviation and its article: %s', async (source, written) => {
-    const lists = { 'GRP.txt': 'Rugby League\nThe Ivy League\nReal Betis\nAmor Libre', 'PROD.txt': 'axe\noven\nsaw\nEpson' };
+    const lists = {
+      'GRP.txt': 'Rugby League\nThe Ivy League\nReal Betis\nAmor Libre',
+      'PROD.txt': 'axe\noven\nsaw\nEpson',
+    };
     const { made } = await generate('wiki', await fromLists(lists), [sentence(source)], { wikiMultiple: 10 });
     expect(made.map(marked)).toEqual(written);
   });

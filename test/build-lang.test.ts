@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { readTaggedCorpus } from '../src/corpus/files.js';
 import { changeEdits } from '../src/gazetteer/edits/edits-file.js';
 import { importLists } from '../src/gazetteer/exchange/lists.js';
 import { findArtifact } from '../src/platform/artifacts.js';
@@ -13,9 +14,8 @@ import { prune } from '../src/refresh/prune.js';
 import { listVersions, rollBack } from '../src/refresh/versions.js';
 import { eventually, expectRefusal, freePort, result, start, startWikigain, wikigain } from './support/command.js';
 import { fileWith, folderWith, namesIn, newContext, SAMPLE } from './support/files.js';
-import { tinyEncoder } from './support/tiny-encoder.js';
+import { encoder, LEARNS } from './support/training.js';
 
-const encoder = await tinyEncoder();
 const [TRAIN, DUMP] = [readFileSync(SAMPLE.train, 'utf8'), gzipSync(readFileSync(SAMPLE.dump))];
 const BUILD = ['build', '--lang', 'en'];
 
@@ -164,17 +164,27 @@ test("serve runs what Temporal's own command starts, and what build hands it", a
   expect(await serving.ended).toMatchObject({ code: 0 });
 });
 
-test("the report shows users' text as text", async () => {
-  const hostile = TRAIN.replaceAll('PER', '<b>PER').replaceAll(' _ _ O\n', '<script> _ _ O\n');
-  const { report, model } = await result(newHome({ 'corpora/en_train.conll': hostile }), [
-    ...BUILD,
-    '--until',
-    'augment',
-  ]);
-  const page = readFileSync(report, 'utf8');
-  expect(model).toBeNull();
-  expect(page).toMatch(/&#60;b&#62;PER[^]*&#60;script&#62;/);
-  expect(page).not.toMatch(/<script|<b>PER/);
+test("text alone gives a model and no score, and the report shows users' text as text", async () => {
+  const lines = (await readTaggedCorpus(SAMPLE.train)).map(({ tokens }) => `${tokens.join(' ')} 1<2&script\n`);
+  const home = folderWith({
+    'sample.json.gz': DUMP,
+    'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, encoder }, augment: { querySentences: 100 } }),
+    'labels.yaml': '"<b>PER": [Q5]\nLOC:',
+    'text.txt': lines.join(''),
+  });
+  const built = await result(home, [...BUILD, '--labels', join(home, 'labels.yaml'), '--text', join(home, 'text.txt')]);
+  expect(built).toMatchObject({
+    scores: null,
+    training: { heldOut: 0, evaluations: [] },
+    text: { rounds: [60, 30, 30].map((sentences) => ({ sentences, f1: null })) },
+    warnings: expect.arrayContaining([expect.stringMatching(/no dev set, so the model gets no score/)]),
+  });
+  expect(readCurrent(home, 'en').model).toBe(basename(built.model));
+  const page = readFileSync(built.report, 'utf8');
+  expect(page).toMatch(/no score[^]*Learning from the text[^]*&#60;b&#62;PER[^]*1 ?&#60; ?2/);
+  expect(page).not.toMatch(/<b>PER|1 ?< ?2|F1/);
+  // The parts of the text and their teachers stay for as long as the model does.
+  expect((await prune(home, { keep: 0, otherModels: true })).removed).toEqual([]);
 });
 
 test.each([

@@ -127,14 +127,21 @@ test('with partial labels, the loss is that of all paths, each weighted by its t
     { numRuns: 30 },
   ));
 
-test.each(['crf', 'softmax', 'span'])('%s learns from sure labels as from gold, and from unknown ones nothing', (head) => {
-  const { random, crf } = randomScores(1, 1);
-  const gold = [[1, 2, 0, 3], [3, 3, 4], [0]];
-  const logits = tf.tensor(range(8).map(() => range(head === 'span' ? 6 : 5).map(random)));
-  const rest = [(name) => tf.tensor(crf[name.slice('crf.'.length)]), { sentences: 3, words: 8 }];
-  const gradientOf = (loss, labels) => [...tf.grad((x) => loss(head, x, labels, ...rest))(logits).dataSync()];
-  const weighted = (other) => gold.map((path) => path.map((own) => TAGS.map((_, tag) => (tag === own ? 1 : other))));
-  const expected = gradientOf(taggingLoss, gold);
-  expect(gradientOf(partialTaggingLoss, weighted(1e-9))).toEqual(expected.map((value) => expect.closeTo(value, 5)));
-  expect(gradientOf(partialTaggingLoss, weighted(1))).toEqual(expected.map(() => expect.closeTo(0, 5)));
-});
+test.each(['crf', 'softmax', 'span'])(
+  '%s learns from sure labels as from gold, and from unknown ones nothing',
+  (head) => {
+    const { random, crf } = randomScores(1, 1);
+    const gold = [[1, 2, 0, 3], [3, 3, 4], [0]];
+    const logits = tf.tensor(range(8).map(() => range(head === 'span' ? 6 : 5).map(random)));
+    const rest = [(name) => tf.tensor(crf[name.slice('crf.'.length)]), { sentences: 3, words: 8 }];
+    const gradientOf = (loss, labels) => [
+      ...tf
+        .grad((x) => loss(head, x, labels, ...rest))(logits)
+        .dataSync(),
+    ];
+    const weighted = (other) => gold.map((path) => path.map((own) => TAGS.map((_, tag) => (tag === own ? 1 : other))));
+    const expected = gradientOf(taggingLoss, gold);
+    expect(gradientOf(partialTaggingLoss, weighted(1e-9))).toEqual(expected.map((value) => expect.closeTo(value, 5)));
+    expect(gradientOf(partialTaggingLoss, weighted(1))).toEqual(expected.map(() => expect.closeTo(0, 5)));
+  },
+);

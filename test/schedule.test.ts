@@ -14,7 +14,7 @@ const KINDS = {
   text: { length: 20, attributes: { domain: 'text', source_text: 'yes' }, tagWeights: [] },
 };
 
-function plan(sizes, settings = {}, minutesShare) {
+function plan(sizes, settings = {}, options) {
   const sentences = Object.entries(sizes).flatMap(([kind, size]) => range(size).map(() => KINDS[kind]));
   const windows = sentences.map(({ length }, sentence) => ({ sentence, length }));
   const dataset = {
@@ -24,7 +24,7 @@ function plan(sizes, settings = {}, minutesShare) {
     settings: { ...PRESETS.quick, frozenLayers: 4, ...settings },
     seed: 1,
   };
-  const schedule = scheduleOf(dataset, minutesShare);
+  const schedule = scheduleOf(dataset, options);
   const steps = range(schedule.steps.adaptation + schedule.steps.integration).map(schedule.after);
   return { ...schedule, sentences, all: steps, shares: dataSharesOf(schedule, sentences) };
 }
@@ -66,9 +66,14 @@ test('the paper mixes them evenly', () => {
 });
 
 test('minutes are left for later rounds only if the corpus is read once without them', () => {
-  expect(plan({ corpus: 500, text: 50_000 }, {}, 0.5).minutes).toBeCloseTo(15, 0);
-  expect(plan({ corpus: 50_000 }, {}, 0.5).minutes).toBeCloseTo(30, 0);
+  expect(plan({ corpus: 500, text: 50_000 }, {}, { minutesShare: 0.5 }).minutes).toBeCloseTo(15, 0);
+  expect(plan({ corpus: 50_000 }, {}, { minutesShare: 0.5 }).minutes).toBeCloseTo(30, 0);
   expect(plan({ corpus: 500 }, { minutes: 0.001 }).steps.integration).toBe(1);
+});
+
+test('a model that is trained further reads mostly the new text, however large the corpus', () => {
+  const { shares } = plan({ corpus: 20_000, text: 5000 }, { minutes: 5, epochs: 1 }, { isContinued: true });
+  expect(shares).toEqual({ corpus: expect.closeTo(0.3, 1), text: expect.closeTo(0.7, 1) });
 });
 
 test('a batch never mixes partial labels with others, and adaptation reads none', () => {

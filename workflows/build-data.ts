@@ -5,7 +5,7 @@ import type { Artifact } from '../src/platform/artifacts.js';
 import { cpu, gpu, wikidata } from './queues.js';
 import { gatherTemplates } from './templates.js';
 
-export interface DataPlan extends Pick<DataRequest, 'train' | 'text' | 'reserved' | 'gazetteer' | 'extracts'> {
+export interface DataPlan extends Pick<DataRequest, 'train' | 'style' | 'reserved' | 'gazetteer' | 'extracts'> {
   plan: BuildPlan;
   labels: string[];
 }

@@ -42,7 +42,7 @@ export async function makeGazetteer(plan: BuildPlan, { train, dev, paths, warnin
 }
 
 /** With unlabelled text, an ensemble's members learn from the parts that a single model's rounds labelled. */
-async function train(
+async function trainGain(
   plan: BuildPlan,
   request: Pick<SelfTrainingPlan, 'data' | 'gazetteer' | 'seed'>,
   { sample, hasCorpus }: { sample: TextSample | undefined; hasCorpus: boolean },
@@ -72,12 +72,12 @@ export async function makeModel(plan: BuildPlan, corpus: Corpus, { built, findin
   const extracts = Object.fromEntries(built.map(({ extract }, index) => [plan.gazetteers[index]!.lang, extract]));
   const args: DataPlan = corpus.train
     ? { ...given, plan, extracts, labels: corpus.labels }
-    : { ...given, plan, extracts, labels: Object.keys(gazetteer.summary.labels), text: sample!.summary };
+    : { ...given, plan, extracts, labels: Object.keys(gazetteer.summary.labels), style: sample!.summary.style };
   const data = await executeChild<typeof buildData>(BUILD_DATA, { args: [args], workflowId: childId('data') });
   if (plan.until === 'augment') return { ...findings, data };
 
   const request = { data: { path: data.path }, gazetteer, seed };
-  const gain = await train(plan, request, { sample, hasCorpus: corpus.train !== undefined });
+  const gain = await trainGain(plan, request, { sample, hasCorpus: corpus.train !== undefined });
   const search = checkedSearch && (await searchEmbeddings(checkedSearch, { ...searchInput, data: request.data }));
   const model = search ? await joinModels([gain.model, search.model]) : gain.model;
   const warnings = [...findings.warnings, ...(checkedSearch?.warnings ?? []), ...gain.warnings];

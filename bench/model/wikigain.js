@@ -19,7 +19,7 @@ import { mean, range, sum } from '../../dist/src/platform/collections.js';
 const order = JSON.parse(process.argv[2]);
 const { model } = order;
 const card = readCard(model);
-const settings = { ...card.settings, epochs: 1, maxSteps: null, adaptationEpochs: 0, ...order.settings };
+const settings = { ...card.settings, epochs: 1, maxSteps: null, minutes: null, adaptationEpochs: 0, ...order.settings };
 if (`${settings.strategy} ${settings.head} ${settings.fusion}` !== 'gain crf concat')
   throw new Error('the peer is GAIN with a CRF and concatenation, and the model is not');
 const tags = bioTagSet(card.labels);
@@ -43,7 +43,7 @@ function describe(window, own) {
 
 async function train() {
   const dataset = await prepareDataset({ sentences, match, encoderFolder: model, settings, seed: 1 });
-  const schedule = scheduleOf(dataset.train.windows, settings, 1);
+  const schedule = scheduleOf(dataset);
   const steps = range(sum(Object.values(schedule.steps))).map((done) => schedule.after(done));
   if (order.describe) {
     const batches = steps.map(({ windows }) => windows.map((window) => describe(window, dataset.train.sentences)));

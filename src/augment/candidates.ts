@@ -48,7 +48,10 @@ function groupsOf(words: readonly string[], isCommonNoun: boolean): string[] {
  * Gives the names that can replace each of a sentence's mentions: none, if it must stay. Wikidata does not say which
  * names take an article, so after one a name must have the mention's last or first word, as two leagues have.
  */
-export function candidateFinder({ lang, names }: Locale): (tokens: readonly string[], mentions: readonly Mention[]) => (readonly Entry[])[] {
+export function candidateFinder({
+  lang,
+  names,
+}: Locale): (tokens: readonly string[], mentions: readonly Mention[]) => (readonly Entry[])[] {
   const articles = ARTICLES[baseLanguage(lang)] ?? [];
   const byGroup = memoized((entries: readonly Entry[]) => {
     const groups = new Map<string, Entry[]>();

@@ -116,7 +116,8 @@ export function dataWiki(
     const { names: pool } = locale;
     const candidates = candidatesOf(locale)(corpus[index]!.tokens, draft.mentions);
     if (candidates.some(({ length }) => length > 0)) return { draft, candidates, pool };
-    if (draft.mentions.some(({ label }) => pool.all(label).length > 0)) tally(drops, 'no name fits its article or abbreviation');
+    if (draft.mentions.some(({ label }) => pool.all(label).length > 0))
+      tally(drops, 'no name fits its article or abbreviation');
     else tally(drops, draft.mentions.length > 0 ? 'no names for its labels' : 'no mention to replace');
     return [];
   });

@@ -6,6 +6,7 @@ import type { Artifact } from '../platform/artifacts.js';
 import { range } from '../platform/collections.js';
 import { seededRandom } from '../platform/random.js';
 import { count } from '../text/figures.js';
+import type { TextStyle } from '../text/tokens.js';
 import type { ExtractSummary } from '../wikidata/extract-file.js';
 import { codeMix } from './code-mix.js';
 import { dataQuery } from './data-query.js';
@@ -16,13 +17,12 @@ import type { Locale, Locales } from './locale.js';
 import { type AugmentSettings, mixShareOf } from './settings.js';
 import { type DataStep, stepOf } from './summary.js';
 import { type TemplateSet, templatesIn } from './template-sets.js';
-import type { TextSample } from './unlabelled/sample.js';
 
 export interface DataRequest {
   /** Queries can be made without one. */
   train?: string | undefined;
-  /** With no corpus: a build writes queries in the style of its unlabelled text, and as many. */
-  text?: TextSample['summary'] | undefined;
+  /** For a build with no corpus: that of its unlabelled text. */
+  style?: TextStyle | undefined;
   /** The dev and test sets, none of whose sentences may be generated. */
   reserved: string[];
   gazetteer: Artifact<GazetteerSummary>;
@@ -36,6 +36,9 @@ export interface DataRequest {
 
 /** What an `augment` command makes, or all that a build does. */
 export type DataKind = 'wiki' | 'query' | 'mix' | 'all';
+
+/** A build with no corpus makes as many queries as one with this many sentences. */
+const SIZE_WITHOUT_CORPUS = 1000;
 
 const isDraft = (draft: Draft | undefined): draft is Draft => draft !== undefined;
 
@@ -74,8 +77,8 @@ export class Generation {
 
   /** In a build, a sentence is mixed in place, and stays as it was if it cannot be. */
   private async all(): Promise<Draft[]> {
-    const { settings, gazetteer, text, seed } = this.request;
-    const queries = Math.round(settings.queryMultiple * (text?.step.kept ?? originalsOf(this.corpus).length));
+    const { settings, gazetteer, seed } = this.request;
+    const queries = Math.round(settings.queryMultiple * (originalsOf(this.corpus).length || SIZE_WITHOUT_CORPUS));
     const drafts = [...this.wiki(), ...(await this.queries(Math.min(settings.querySentences, queries)))];
     this.warnOfUntaught(drafts, Math.min(settings.querySentences, queries) > 0);
     const random = seededRandom(seed, 'mix-share');

@@ -5,7 +5,7 @@ import { languagesOf } from '../gazetteer/store/gazetteer.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
 import { sentenceOf } from './draft.js';
 import { type DataKind, type DataRequest, Generation } from './generation.js';
-import { withLocales } from './locale.js';
+import { type Locales, withLocales } from './locale.js';
 import { type DataSummary, samplesOf } from './summary.js';
 import { templatesIn } from './template-sets.js';
 
@@ -22,7 +22,9 @@ export async function generateData(
   onProgress({ task: 'generating sentences' });
   const corpus = request.train === undefined ? [] : await readTrainingCorpus(request.train);
   const reserved = (await Promise.all(request.reserved.map((file) => readTaggedCorpus(file)))).flat();
-  return withLocales(home, request.gazetteer, corpus, async (locales) => {
+  return withLocales(home, request.gazetteer, corpus, generate, request.style);
+
+  async function generate(locales: Locales): Promise<{ sentences: TaggedSentence[]; summary: DataSummary }> {
     const generation = new Generation(request, corpus, reserved, locales);
     const before = kind === 'query' ? [] : corpus;
     const generated = (await generation.make(kind)).map((draft, index) =>
@@ -43,18 +45,15 @@ export async function generateData(
         warnings,
       },
     };
-  }, request.text?.style);
+  }
 }
 
-export async function buildTrainingSet(
-  context: StepContext,
-  request: DataRequest,
-): Promise<Artifact<DataSummary>> {
-  const { train, text, reserved, gazetteer, templates, extracts, settings, seed } = request;
+export async function buildTrainingSet(context: StepContext, request: DataRequest): Promise<Artifact<DataSummary>> {
+  const { train, style, reserved, gazetteer, templates, extracts, settings, seed } = request;
   const { logs, translator, maxQueries, templates: files, ...amounts } = settings;
   const inputs = {
     corpora: await Promise.all([train ?? [], reserved].flat().map(hashCorpus)),
-    text,
+    style,
     gazetteer: gazetteer.id,
     sets: templates.map(({ id }) => id),
     templates: await Promise.all(languagesOf(gazetteer.summary).map((lang) => templatesIn(lang, [], settings))),

@@ -50,12 +50,12 @@ export function withTrainingOptions(command: Command, defaults: Partial<Method> 
     .option('--encoder <name|folder>', 'a pretrained encoder (default: by language, case and minutes)', (name) =>
       folderOrName('.', name),
     )
+    .option('--epochs <number>', "passes over the data, in place of the preset's epochs and minutes", wholeNumber(1))
     .option(
-      '--epochs <number>',
-      "passes over the data, in place of the preset's epochs and minutes",
-      wholeNumber(1),
-    )
-    .option('--minutes <number>', `how long training may take on two cores (default: ${minutes})`, minutesFrom(Number.MIN_VALUE));
+      '--minutes <number>',
+      `how long training may take on two cores (default: ${minutes})`,
+      minutesFrom(Number.MIN_VALUE),
+    );
 }
 
 export function withFolds(command: Command): Command {

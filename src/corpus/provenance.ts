@@ -11,6 +11,7 @@ export const SOURCE_TEXT = 'source_text';
 export const ITEMS = 'items';
 
 export const PACKS = 'wikigain-templates';
+const TEXT = 'the unlabelled text';
 const NON_COMMERCIAL = 'for non-commercial research only';
 /** By the start of a template's source. */
 const KNOWN_SOURCES: Record<string, Omit<DataSource, 'sentences'>> = {
@@ -44,13 +45,17 @@ export function originalsOf<S extends Sentence>(sentences: readonly S[]): S[] {
   return originals.length > 0 ? originals : [...sentences];
 }
 
-/** Read from the sentences themselves, so that it holds for a file that a user put together from several. */
-export function sourcesOf(sentences: readonly Sentence[]): DataSource[] {
+/**
+ * Read from the sentences themselves, so that it holds for a file that a user put together from several.
+ * `earlier` are those of a model that is trained further. Only its unlabelled text is not among the sentences again.
+ */
+export function sourcesOf(sentences: readonly Sentence[], earlier: readonly DataSource[] = []): DataSource[] {
   const counts = new Map<string, number>();
   for (const { attributes } of sentences) {
-    const origin = SOURCE_TEXT in attributes ? 'the unlabelled text' : 'the training corpus';
+    const origin = SOURCE_TEXT in attributes ? TEXT : 'the training corpus';
     tally(counts, attributes[SOURCE_TEMPLATE]?.replace(/\/.*|:\d+$/, '') ?? origin);
   }
+  for (const { name, sentences: count } of earlier) if (name === TEXT) tally(counts, name, count);
   const sources = [...counts].map(([name, count]): DataSource => ({ name, ...KNOWN_SOURCES[name], sentences: count }));
   const named = sentences.filter(({ attributes }) => attributes[ITEMS]?.includes('Q')).length;
   return named > 0 ? [...sources, { name: 'Wikidata', sentences: named, terms: 'CC0' }] : sources;

@@ -1,4 +1,5 @@
 import { ratio, sum, tally } from '../platform/collections.js';
+import { hasCapital } from '../text/case.js';
 import { isMarkup } from '../text/markup.js';
 import { UNSPACED } from '../text/scripts.js';
 import type { TextStyle } from '../text/tokens.js';
@@ -70,18 +71,20 @@ function joinersIn(counts: TokenCounts): string {
   return `${cutsHyphens ? '' : '-'}${inWords('/') >= Math.max(MIN_OCCURRENCES, counts.of('/')) ? '/' : ''}`;
 }
 
+export const isLowerCased = (sentences: readonly (readonly string[])[]): boolean =>
+  ratio(sentences.filter((tokens) => tokens.some(hasCapital)).length, sentences.length) < 0.02;
+
 /** Learns a corpus's case and tokenisation from its tokens. */
 export function styleOf(sentences: readonly Sentence[]): TextStyle {
   const counts = new TokenCounts(sentences);
   const { occurrences, frequent } = counts;
-  const capitalised = sentences.filter(({ tokens }) => tokens.some((token) => token !== token.toLowerCase())).length;
   const isCharacter = (token: string): boolean => /^.\p{M}*$/u.test(token);
 
   const unspaced = occurrences((token) => UNSPACED.test(token));
   const unspacedWords = occurrences((token) => UNSPACED.test(token) && !isCharacter(token));
   const spacedLetters = occurrences((token) => /^\p{L}/u.test(token) && !UNSPACED.test(token));
   return {
-    lowerCase: ratio(capitalised, sentences.length) < 0.02,
+    lowerCase: isLowerCased(sentences.map(({ tokens }) => tokens)),
     splitsPunctuation: splitsPunctuation(sentences),
     unspaced: ratio(unspacedWords, unspaced) > 0.1 ? 'words' : 'characters',
     clitics: frequent(

@@ -5,7 +5,8 @@ import { readRawInput } from './raw-documents.js';
 
 /** Any of a row's later columns. */
 const TAG = /[ \t](?:O|[BIESLU]-\S+)(?:[ \t]|$)/;
-const JSON_FIX = 'write one object a line, such as {"text": "Ilse ran"}, or a sentence or paragraph a line of plain text';
+const JSON_FIX =
+  'write one object a line, such as {"text": "Ilse ran"}, or a sentence or paragraph a line of plain text';
 
 /** Whether these first lines are a corpus with a token on each. As text, its tags would be learned as words. */
 function areRows(lines: readonly string[]): boolean {

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { hashCorpus, readTrainingCorpus, requireSize } from '../corpus/files.js';
+import { hashCorpus, readTaggedCorpus, readTrainingCorpus, requireSize } from '../corpus/files.js';
 import type { Fold } from '../corpus/held-out.js';
 import { originalsOf, sourcesOf } from '../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
@@ -71,10 +71,10 @@ function checkCorpus(sentences: readonly TaggedSentence[], { train: file, gazett
 async function readTrainingData(request: ModelRequest): Promise<Pick<TrainingInput, 'sentences' | 'text'>> {
   const { train, text: parts = [] } = request;
   const text = parts[0] && { ...parts[0].summary, sentences: parts.flatMap(({ path }) => readLabelledText(path)) };
-  if (text && statSync(train).size === 0) return { sentences: [], text };
+  if (text) return { sentences: statSync(train).size > 0 ? await readTaggedCorpus(train) : [], text };
   const sentences = requireSize(await readTrainingCorpus(train), train);
   checkCorpus(sentences, request);
-  return { sentences, text };
+  return { sentences };
 }
 
 /** Trains a model, or resumes an interrupted run of the same request. */
@@ -107,8 +107,9 @@ export async function buildModel(context: StepContext, request: ModelRequest): P
     const trained = await (gazetteer
       ? withGazetteer(gazetteer.path, (store) => trainWith(settings.hideMatches ? store.matchAsIfUnseen : store.match))
       : trainWith(() => []));
-    if (start) trained.training = continuedRecord((readCard(start.path) as ModelCard).training, trained.training);
-    const sources = sourcesOf([...sentences, ...(text?.sentences ?? [])]);
+    const earlier = start && (readCard(start.path) as ModelCard);
+    if (earlier) trained.training = continuedRecord(earlier.training, trained.training);
+    const sources = sourcesOf([...sentences, ...(text?.sentences ?? [])], earlier?.sources);
     await writeCard(folder, {
       lang,
       gazetteer: gazetteer ? { version: gazetteer.id, home } : null,

@@ -9,10 +9,14 @@ interface Row extends Omit<EncoderSettings, 'encoder'> {
   when?: { languages?: string[]; lowerCase?: boolean; minutes?: number };
 }
 
-const readTable = (): Row[] => parse(readFileSync(packageFile('mappings', 'encoders.yaml'), 'utf8'), { merge: true }) as Row[];
+const readTable = (): Row[] =>
+  parse(readFileSync(packageFile('mappings', 'encoders.yaml'), 'utf8'), { merge: true }) as Row[];
 
 /** Completes the settings from mappings/encoders.yaml. Those that the user or the preset gave stay. */
-export function withEncoder(requested: RequestedSettings, corpus: { lang: string; lowerCase: boolean }): TrainingSettings {
+export function withEncoder(
+  requested: RequestedSettings,
+  corpus: { lang: string; lowerCase: boolean },
+): TrainingSettings {
   const suits = ({ when: { languages, lowerCase = corpus.lowerCase, minutes = 0 } = {} }: Row): boolean =>
     (languages?.includes(baseLanguage(corpus.lang)) ?? true) &&
     lowerCase === corpus.lowerCase &&

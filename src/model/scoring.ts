@@ -50,7 +50,11 @@ export async function scoreModel(
   train: string | undefined,
   files: readonly string[],
 ): Promise<Artifact<Scoring[]>> {
-  const inputs = { model: model.id, files: await Promise.all([train ?? [], files].flat().map(hashCorpus)), ...(!train && { train: null }) };
+  const inputs = {
+    model: model.id,
+    files: await Promise.all([train ?? [], files].flat().map(hashCorpus)),
+    ...(!train && { train: null }),
+  };
   return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
     const known = (train ? await readTaggedCorpus(train) : []).filter((sentence) => !isGenerated(sentence));
     const seen = mentionKeys(known);

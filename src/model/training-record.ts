@@ -30,7 +30,10 @@ export function continuedRecord(earlier: TrainingRecord, later: TrainingRecord):
     ...later,
     adaptationSteps: earlier.adaptationSteps,
     integrationSteps: before + later.integrationSteps,
-    evaluations: [...earlier.evaluations, ...later.evaluations.map(({ step, ...rest }) => ({ ...rest, step: before + step }))],
+    evaluations: [
+      ...earlier.evaluations,
+      ...later.evaluations.map(({ step, ...rest }) => ({ ...rest, step: before + step })),
+    ],
     curves: { ...earlier.curves, integration: curveOf([earlier, later].flatMap(lossesOf)) },
     dataShares: joinDataShares([earlier, later]),
     chosenStep: before + later.chosenStep,

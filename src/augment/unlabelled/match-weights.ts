@@ -9,9 +9,6 @@ import { wordKey } from '../../text/normal-form.js';
 import { asWord, commonnessOf } from '../../text/vocabulary.js';
 import { countNameWords } from './name-words.js';
 
-type Weights = Record<'O' | 'B' | 'I', number>;
-
-const X = JSON.parse(process.env.X_W ?? '{}') as Record<string, Weights> & {pen?: number};
 /** For a word with no match. Many names are missing from any gazetteer, so few words are surely none. */
 const UNMATCHED = {
   punctuation: { O: 1, B: 0.01, I: 0.3 },
@@ -24,13 +21,12 @@ const UNMATCHED = {
   wellKnown: { O: 1, B: 0.5, I: 1 },
   /** The same, and in several names, nearly all with one label. */
   partOfNames: { O: 0.3, B: 1, I: 1 },
-  ...X,
 };
 /** What a lower-case word's weights are multiplied by, for a label whose names have capitals. */
 const WITHOUT_CAPITAL = { B: 0.05, I: 0.2 };
 /** For a match's first word: it may be no name, have another label, or be inside a longer name. */
-const FIRST_OF_MATCH = { O: 0.1, B: 0.1, I: 0.2, ...X.first };
-const REST_OF_MATCH = { O: 0.3, B: 0.1, I: 0.7, ...X.rest };
+const FIRST_OF_MATCH = { O: 0.1, B: 0.1, I: 0.2 };
+const REST_OF_MATCH = { O: 0.3, B: 0.1, I: 0.7 };
 /** What the weights of I- are multiplied by after a match, as most matches are whole names. */
 const AFTER_MATCH = 0.3;
 /** Among its script's 200 commonest words. */
@@ -42,16 +38,20 @@ const SURE_SHARE = 0.8;
  * De-noising keeps few one-word names but those of places, so a model would take every unknown word for a place. An
  * unmatched word therefore loses this much of a label's weight, times the label's share of the one-word matches.
  */
-const LISTED_DISCOUNT = X.pen ?? 0.8;
+const LISTED_DISCOUNT = 0.8;
 
 /** What the whole text's matches show of a label. */
-interface LabelHabits {
+interface LabelStatistics {
   label: string;
   isCapitalised: boolean;
   oneWordShare: number;
 }
 
-function habitsOf(labels: readonly string[], sentences: readonly string[][], matches: readonly Match[][]): LabelHabits[] {
+function statisticsOf(
+  labels: readonly string[],
+  sentences: readonly string[][],
+  matches: readonly Match[][],
+): LabelStatistics[] {
   const all = matches.flatMap((found, index) =>
     found.map(({ start, end, label }) => ({ label, words: sentences[index]!.slice(start, end) })),
   );
@@ -68,10 +68,14 @@ function habitsOf(labels: readonly string[], sentences: readonly string[][], mat
 
 function calendarWords(lang: string): Set<string> {
   // Mid-month in each month, and then each day of one week.
-  const days = Array.from({ length: 19 }, (_, index) => (index < 12 ? Date.UTC(2001, index, 15) : Date.UTC(2001, 0, index)));
+  const days = Array.from({ length: 19 }, (_, index) =>
+    index < 12 ? Date.UTC(2001, index, 15) : Date.UTC(2001, 0, index),
+  );
   const locales = /^[a-z]{2,3}$/.test(lang) ? Intl.DateTimeFormat.supportedLocalesOf(lang) : [];
   const formats = locales.flatMap((locale) =>
-    ([{ month: 'long' }, { weekday: 'long' }] as const).map((part) => new Intl.DateTimeFormat(locale, { ...part, timeZone: 'UTC' })),
+    ([{ month: 'long' }, { weekday: 'long' }] as const).map(
+      (part) => new Intl.DateTimeFormat(locale, { ...part, timeZone: 'UTC' }),
+    ),
   );
   return new Set(formats.flatMap((format) => days.map((day) => wordKey(format.format(day)))));
 }
@@ -80,7 +84,7 @@ function calendarWords(lang: string): Set<string> {
 function unmatchedWeigher(
   gazetteer: Gazetteer,
   sentences: readonly string[][],
-  habits: readonly LabelHabits[],
+  statistics: readonly LabelStatistics[],
 ): (word: string, place: 'uncased' | 'first' | 'inside') => TagWeights {
   const nameWords = countNameWords(gazetteer, new Set(sentences.flat().map(wordKey)));
   const calendar = calendarWords(gazetteer.lang);
@@ -90,7 +94,7 @@ function unmatchedWeigher(
     const commonness = commonnessOf(key);
     const isCapitalised = place === 'inside' && word.length > 1 && hasCapital(word);
     const isLowered = place !== 'uncased' && isLowerCase(word);
-    const counts = habits.map(({ label }) => (nameWords.get(key)?.get(label) ?? 0) + NAME_PRIOR);
+    const counts = statistics.map(({ label }) => (nameWords.get(key)?.get(label) ?? 0) + NAME_PRIOR);
     const most = Math.max(...counts);
 
     function kindOfWord(): keyof typeof UNMATCHED {
@@ -100,8 +104,8 @@ function unmatchedWeigher(
       return commonness.capitalised > 0 ? 'wellKnown' : 'possibleName';
     }
     const kind = kindOfWord();
-    const weights = UNMATCHED[kind] as Weights;
-    const byLabel = habits.flatMap(({ label, isCapitalised: needsCapital, oneWordShare }, index) => {
+    const weights = UNMATCHED[kind];
+    const byLabel = statistics.flatMap(({ label, isCapitalised: needsCapital, oneWordShare }, index) => {
       const fit = kind === 'functionWord' ? 1 : Math.max(0.1, Math.sqrt(counts[index]! / most));
       const discount = kind === 'partOfNames' ? 1 : 1 - LISTED_DISCOUNT * oneWordShare;
       const { B, I } = isLowered && needsCapital ? WITHOUT_CAPITAL : { B: 1, I: 1 };
@@ -110,7 +114,10 @@ function unmatchedWeigher(
         [`I-${label}`, weights.I * I * Math.sqrt(fit)],
       ] as const;
     });
-    return { O: weights.O, ...Object.fromEntries(byLabel.map(([tag, weight]) => [tag, Number(weight.toPrecision(2))])) };
+    return {
+      O: weights.O,
+      ...Object.fromEntries(byLabel.map(([tag, weight]) => [tag, Number(weight.toPrecision(2))])),
+    };
   };
 }
 
@@ -123,18 +130,22 @@ function withMatches(tagWeights: TagWeights[], matches: readonly Match[]): TagWe
     tagWeights[start] = { ...FIRST_OF_MATCH, ...tagged('B') };
     const next = Object.entries(tagWeights[end] ?? {});
     if (next.length > 0)
-      tagWeights[end] = Object.fromEntries(next.map(([tag, weight]) => [tag, tag[0] === 'I' ? AFTER_MATCH * weight : weight]));
+      tagWeights[end] = Object.fromEntries(
+        next.map(([tag, weight]) => [tag, tag[0] === 'I' ? AFTER_MATCH * weight : weight]),
+      );
   }
   return tagWeights;
 }
 
 export function labelByGazetteer(sentences: readonly string[][], gazetteer: Gazetteer): PartlyTagged[] {
   const matches = sentences.map((tokens) => gazetteer.match(tokens));
-  const weigh = unmatchedWeigher(gazetteer, sentences, habitsOf(gazetteer.labels, sentences, matches));
+  const weigh = unmatchedWeigher(gazetteer, sentences, statisticsOf(gazetteer.labels, sentences, matches));
   const byPlace = memoized((place: Parameters<typeof weigh>[1]) => memoized((word: string) => weigh(word, place)));
   return sentences.map((tokens, sentence) => {
     const isCased = tokens.some(hasCapital);
-    const unmatched = tokens.map((word, index) => byPlace(!isCased ? 'uncased' : index === 0 ? 'first' : 'inside')(word));
+    const unmatched = tokens.map((word, index) =>
+      byPlace(!isCased ? 'uncased' : index === 0 ? 'first' : 'inside')(word),
+    );
     const tags = tagsOf(likeliestMatches(matches[sentence]!), tokens.length);
     return { tokens, tags, tagWeights: withMatches(unmatched, matches[sentence]!) };
   });

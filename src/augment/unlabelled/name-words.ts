@@ -11,7 +11,11 @@ export function countNameWords(gazetteer: Gazetteer, keys: ReadonlySet<string>):
   for (const label of gazetteer.labels) {
     for (const { name } of gazetteer.typicalEntries(label, MAX_NAMES))
       for (const key of name.split(/[\s-]/).map(wordKey))
-        if (keys.has(key)) tally(getOrCreate(counts, key, () => new Map<string, number>()), label);
+        if (keys.has(key))
+          tally(
+            getOrCreate(counts, key, () => new Map<string, number>()),
+            label,
+          );
   }
   return counts;
 }

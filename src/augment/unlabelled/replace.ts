@@ -1,4 +1,3 @@
-import type { TaggedSentence } from '../../corpus/sentence.js';
 import { tagsOf } from '../../corpus/tags.js';
 import type { GazetteerSummary } from '../../gazetteer/store/gazetteer.js';
 import type { Tagger } from '../../model/inference/tagger.js';
@@ -21,14 +20,14 @@ export async function replaceNames(
   home: string,
   labelled: readonly PartlyTagged[],
   { gazetteer, teacher, seed }: { gazetteer: Artifact<GazetteerSummary>; teacher: Tagger; seed: number },
-): Promise<TaggedSentence[]> {
+): Promise<PartlyTagged[]> {
   const sure = labelled.filter(isSure).map(({ tokens, tags }) => ({ tokens, tags, attributes: {} }));
   if (sure.length === 0) return [];
   const settings = { wikiMultiple: Math.min(1, (REPLACED_SHARE * labelled.length) / sure.length), wikiRate: 1, seed };
   const replaced = await withLocales(home, gazetteer, sure, (locales) =>
     dataWiki(sure, locales, settings, new Deduplicator(sure, [])).drafts.map(sentenceOf),
   );
-  const plausible: TaggedSentence[] = [];
+  const plausible: PartlyTagged[] = [];
   for (const batch of chunks(replaced, SENTENCES_AT_ONCE)) {
     const found = await teacher.tagTokens(batch.map(({ tokens }) => tokens));
     plausible.push(...batch.filter(({ tags }, index) => tagsOf(found[index]!, tags.length).join() === tags.join()));

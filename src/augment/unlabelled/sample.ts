@@ -1,16 +1,14 @@
 import { join } from 'node:path';
 import { readTaggedCorpus } from '../../corpus/files.js';
 import { originalsOf } from '../../corpus/provenance.js';
-import { mentionsOf, type Sentence } from '../../corpus/sentence.js';
-import { styleOf } from '../../corpus/style.js';
+import { isLowerCased, styleOf } from '../../corpus/style.js';
 import { type GazetteerSummary, withGazetteer } from '../../gazetteer/store/gazetteer.js';
 import { type Artifact, produce, type StepContext } from '../../platform/artifacts.js';
-import { sum, tally } from '../../platform/collections.js';
+import { tally } from '../../platform/collections.js';
 import { InputError } from '../../platform/errors.js';
 import { filesUnder, hashFile, hashValue, readStored, writeWhole } from '../../platform/files.js';
 import type { OnProgress } from '../../platform/progress.js';
 import { DistinctSample } from '../../platform/random.js';
-import { hasCapital } from '../../text/case.js';
 import { count } from '../../text/figures.js';
 import { keyOfTokens } from '../../text/normal-form.js';
 import { PLAIN_STYLE, type TextStyle } from '../../text/tokens.js';
@@ -24,8 +22,6 @@ const FORMAT = 1;
 const MAX_SENTENCES = 100_000;
 /** In tokens. Longer ones are lists and tables. */
 const LONGEST_SENTENCE = 200;
-/** As `styleOf` has it: text with fewer capitalised sentences than this has been lower-cased. */
-const CASED_SHARE = 0.02;
 
 export interface TextSampleRequest {
   /** Files or folders. */
@@ -37,12 +33,7 @@ export interface TextSampleRequest {
   seed: number;
 }
 
-export type TextSample = Artifact<{
-  style: TextStyle;
-  step: DataStep;
-  /** Each label's mentions per word in the corpus, if there is one. */
-  rates?: [string, number][] | undefined;
-}>;
+export type TextSample = Artifact<{ style: TextStyle; step: DataStep }>;
 
 /** In random order. */
 export const readSample = ({ path }: Pick<TextSample, 'path'>): string[][] =>
@@ -70,13 +61,6 @@ async function drawSample(
   return { sentences, drops };
 }
 
-function mentionRates(corpus: readonly Sentence[]): [string, number][] {
-  const words = sum(corpus.map(({ tokens }) => tokens.length));
-  const counts = new Map<string, number>();
-  for (const { label } of corpus.flatMap(mentionsOf)) tally(counts, label);
-  return [...counts].map(([label, mentions]) => [label, mentions / words]);
-}
-
 /** An even sample of the text's distinct sentences, cut into tokens as the corpus is. */
 export async function sampleText(context: StepContext, request: TextSampleRequest): Promise<TextSample> {
   const { paths, train, gazetteer, seed } = request;
@@ -87,10 +71,9 @@ export async function sampleText(context: StepContext, request: TextSampleReques
     ...reserved.map(({ tokens }) => [keyOfTokens(tokens), 'a sentence of dev or test'] as const),
   ]);
   const style = train === undefined ? PLAIN_STYLE : styleOf(corpus);
-  const rates = train === undefined ? undefined : mentionRates(corpus);
   const files = [];
   for (const file of paths.flatMap((path) => filesUnder(path))) files.push(await hashFile(file));
-  const inputs = { files, known: hashValue([...known]), style, rates, gazetteer: gazetteer.id, seed };
+  const inputs = { files, known: hashValue([...known]), style, gazetteer: gazetteer.id, seed };
   return produce(context, { kind: 'text', version: 1, inputs }, async (folder) => {
     const { sentences, drops } = await withGazetteer(gazetteer.path, ({ matchText }) =>
       drawSample(request, { style, matchText }, known, context.onProgress),
@@ -102,8 +85,7 @@ export async function sampleText(context: StepContext, request: TextSampleReques
       throw new InputError({ file: paths[0], cause, fix: 'give --text some other text, or a corpus with --train' });
     }
     await writeWhole(join(folder, FILE), JSON.stringify({ format: FORMAT, sentences }));
-    const cased = sentences.filter((words) => words.some(hasCapital)).length;
-    const lowerCase = train === undefined ? cased < CASED_SHARE * sentences.length : style.lowerCase;
-    return { style: { ...style, lowerCase }, step, rates };
+    const lowerCase = train === undefined ? isLowerCased(sentences) : style.lowerCase;
+    return { style: { ...style, lowerCase }, step };
   });
 }

@@ -18,7 +18,10 @@ export interface Splitter {
 }
 
 /** The sentences of these files and folders that have a word in them. */
-export async function* readSentences(paths: readonly string[], { style, matchText }: Splitter): AsyncGenerator<RawSentence> {
+export async function* readSentences(
+  paths: readonly string[],
+  { style, matchText }: Splitter,
+): AsyncGenerator<RawSentence> {
   for await (const texts of readTexts(paths)) {
     for (const whole of texts) {
       for (const { start, end } of sentencesOf(whole, style, matchText)) {

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { BuildPlan, BuildRequest, BuildResult } from '../../../activities/contracts/build.js';
 import type { Planners } from '../../../activities/index.js';
 import { BUILD_LANG } from '../../../workflows/names.js';
+import { sum } from '../../platform/collections.js';
 import { InputError, messageOf } from '../../platform/errors.js';
 import { describeFetch } from '../../report/live-section.js';
 import { planBuild } from '../../service/plans/build.js';
@@ -16,20 +17,30 @@ import { formatTable, log, warn } from '../terminal.js';
 import { runAll, runOne, useWorkflowDevice, withRunOptions } from '../workflow-run.js';
 
 function formatResult(result: BuildResult): string {
-  const { gazetteer, live, coverage, data, model, scores, lookUp, tests, report, steps } = result;
+  const { gazetteer, live, coverage, data, text, model, scores, lookUp, tests, report, steps } = result;
   const corpora = [...(coverage ? [{ file: 'dev', coverage, scores, lookUp }] : []), ...tests].map((corpus) => [
     corpus.file,
     percent(corpus.coverage.coverage),
     percent(corpus.coverage.precision),
     ...(corpus.scores && corpus.lookUp ? [corpus.scores.macro.f1.toFixed(4), corpus.lookUp.macro.f1.toFixed(4)] : []),
   ]);
+  const learned = text?.rounds.flatMap(({ sentences, isKept }) => (isKept ? sentences : [])) ?? [];
   const outputs = [
     ...(live ? [['Wikidata', describeFetch(live)]] : []),
     ['gazetteer', `${count(gazetteer.entries)} entries, version ${gazetteer.version}`],
     ...(data
       ? [['data', `${count(data.sentences)} sentences, ${count(data.generated)} of them generated: ${data.path}`]]
       : []),
+    ...(text
+      ? [
+          [
+            'text',
+            `${count(sum(learned))} of its ${count(text.sample.kept)} usable sentences were labelled for training`,
+          ],
+        ]
+      : []),
     ...(model ? [['model', model]] : []),
+    ...(model && !scores ? [['score', 'none, as there is no dev set']] : []),
     ['report', report],
   ];
   return [

@@ -117,7 +117,11 @@ export class Tagger {
       return {
         spans,
         probability: () => weightedMean((prediction) => prediction.probabilityOfPath(path)),
-        marginals: () => averageRows(predictions.map((prediction) => prediction.marginals()), weights),
+        marginals: () =>
+          averageRows(
+            predictions.map((prediction) => prediction.marginals()),
+            weights,
+          ),
       };
     });
   }

@@ -8,7 +8,7 @@ import type { WordFeatures } from './batch.js';
 import type { TrainingSentence } from './partial-labels.js';
 
 /** Unlabelled text got its labels from its matches. With these all in view, a model would learn only to copy them. */
-const HIDDEN_IN_TEXT = Number(process.env.X_HIDE ?? 0.6);
+const HIDDEN_IN_TEXT = 0.7;
 
 /** Matches found in these ways are less sure than the others, and are marked as such. */
 const MARKED: readonly How[] = ['inflection', 'sound'];
@@ -52,7 +52,9 @@ export function matchDropout(
     const hits = new Map<string, number[]>();
     sentences.forEach((sentence, index) => {
       for (const mention of isCounted(sentence) ? mentionsOf(sentence) : [])
-        getOrCreate(hits, mention.label, () => []).push(Number(matches[index]!.some((match) => sameSpan(match, mention))));
+        getOrCreate(hits, mention.label, () => []).push(
+          Number(matches[index]!.some((match) => sameSpan(match, mention))),
+        );
     });
     return new Map([...hits].map(([label, all]) => [label, mean(all)]));
   }
@@ -64,7 +66,9 @@ export function matchDropout(
     const sentence = sentences[index]!;
     if (sentence.tagWeights) {
       const hidden = mentionsOf(sentence).filter(() => random() < HIDDEN_IN_TEXT);
-      return matches[index]!.filter((match) => !hidden.some(({ start, end }) => match.start < end && start < match.end));
+      return matches[index]!.filter(
+        (match) => !hidden.some(({ start, end }) => match.start < end && start < match.end),
+      );
     }
     if (!hidesInQueries || !isQuery(sentence)) return matches[index]!;
     const hidden = mentionsOf(sentence).filter(({ label }) => random() >= keptShare(label));

@@ -61,7 +61,9 @@ function latticeOf(logits: Tensor, lengths: readonly number[], weights: Weights)
   const tags = logits.shape[1]!;
   const words = Math.max(...lengths);
   const starts = offsetsOf(lengths);
-  const rows = range(words).flatMap((word) => starts.map((start, index) => start + Math.min(word, lengths[index]! - 1)));
+  const rows = range(words).flatMap((word) =>
+    starts.map((start, index) => start + Math.min(word, lengths[index]! - 1)),
+  );
   const column = (test: (word: number, length: number) => boolean): Tensor =>
     tf.tensor(
       range(words).flatMap((word) => lengths.map((length) => Number(test(word, length)))),

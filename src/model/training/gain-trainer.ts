@@ -80,7 +80,8 @@ export function takeStep(
       return adapting ? network.adaptationLoss(targets) : network.integrationLoss(targets);
     };
   });
-  const learns = (name: string): boolean => (adapting ? ADAPTED.test(name) : !(isPartial && name.startsWith('adaptation.')));
+  const learns = (name: string): boolean =>
+    adapting ? ADAPTED.test(name) : !(isPartial && name.startsWith('adaptation.'));
   const names = [...parameters.trainable.keys()].filter(learns);
   return parameters.update(names, losses, {
     step: step.number,
@@ -135,7 +136,8 @@ export function gainTrainer(
       const step = after(done);
       if (!step) return undefined;
       const { stage, number } = step;
-      const isEvaluated = isScored && stage === 'integration' && (number % evaluationInterval === 0 || number === steps[stage]);
+      const isEvaluated =
+        isScored && stage === 'integration' && (number % evaluationInterval === 0 || number === steps[stage]);
       function evaluate(): boolean {
         const loss = mean(losses.integration.slice(evaluations.at(-1)?.step));
         evaluations.push({ step: number, loss, f1: heldOutF1(dataset, parameters) });

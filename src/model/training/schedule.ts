@@ -72,7 +72,7 @@ function groupOf(sentence: TrainingSentence, corpusFirst: boolean): Group {
 /** The largest whole number from 1 to `most` that fits, or 1. */
 function largest(most: number, fits: (count: number) => boolean): number {
   let low = 1;
-  for (let high = most; low < high; ) {
+  for (let high = most; low < high;) {
     const middle = Math.ceil((low + high) / 2);
     if (fits(middle)) low = middle;
     else high = middle - 1;
@@ -80,8 +80,17 @@ function largest(most: number, fits: (count: number) => boolean): number {
   return low;
 }
 
-/** Training takes only `minutesShare` of its minutes, unless one pass over the corpus needs more of them. */
-export function scheduleOf({ train, heldOut, config, settings, seed }: Dataset, minutesShare = 1): Schedule {
+export interface ScheduleOptions {
+  /** Training takes only this share of its minutes, unless one pass over the corpus needs more. */
+  minutesShare?: number | undefined;
+  /** Whether it goes on from a trained model. */
+  isContinued?: boolean;
+}
+
+export function scheduleOf(
+  { train, heldOut, config, settings, seed }: Dataset,
+  { minutesShare = 1, isContinued }: ScheduleOptions = {},
+): Schedule {
   const { strategy, batchSize, adaptationEpochs, maxAdaptationSteps, epochs, maxSteps, minutes, warmUp } = settings;
   const groups = byGroup((group) =>
     train.windows.filter(({ sentence }) => groupOf(train.sentences[sentence]!, settings.corpusFirst) === group),
@@ -93,13 +102,14 @@ export function scheduleOf({ train, heldOut, config, settings, seed }: Dataset, 
   const adaptation = Math.min(adaptationSteps, maxAdaptationSteps ?? Infinity);
 
   const costs = costsOf(config, settings);
-  const batchLength = (windows: readonly SubWordWindow[]): number => batchSize * mean(windows.map(({ length }) => length));
+  const batchLength = (windows: readonly SubWordWindow[]): number =>
+    batchSize * mean(windows.map(({ length }) => length));
   const stepSeconds = byGroup((group) => costs.step(batchLength(groups[group])));
   const adaptationSeconds = adaptation * costs.reading(batchLength(labelled));
   const evaluated = heldOut.windows.filter(({ sentence }) => sentence < MAX_EVALUATED);
   const evaluationSeconds = costs.reading(sum(evaluated.map(({ length }) => length)));
   function planFor(steps: number): { shares: ByGroup; evaluationInterval: number; minutes: number } {
-    const shares = divideSteps(steps, batches, epochs);
+    const shares = divideSteps(steps, batches, epochs, isContinued);
     const seconds = totalOf(byGroup((group) => shares[group] * stepSeconds[group]));
     const affordable = minutes ? Math.max(1, Math.floor((EVALUATION_SHARE * seconds) / evaluationSeconds)) : Infinity;
     const usualInterval = Math.min(totalOf(batches), Math.ceil(steps / MIN_EVALUATIONS));
@@ -122,7 +132,8 @@ export function scheduleOf({ train, heldOut, config, settings, seed }: Dataset, 
     const stage = done < adaptation ? 'adaptation' : 'integration';
     const index = stage === 'adaptation' ? done : done - adaptation;
     if (index >= steps[stage]) return undefined;
-    const windows = stage === 'adaptation' ? adaptationBatch(index) : sequences[order[index]!.group](order[index]!.done);
+    const windows =
+      stage === 'adaptation' ? adaptationBatch(index) : sequences[order[index]!.group](order[index]!.done);
     return { stage, number: index + 1, windows, rateFactor: rateFactorAt(index, steps[stage], warmUp) };
   }
   return { steps, ...plan, after };

@@ -5,6 +5,8 @@ import { range, sum } from '../../platform/collections.js';
 const MIN_QUERY_SHARE = 0.15;
 /** After its first pass, the corpus keeps this share for as long as its epochs last. */
 const MIN_CORPUS_SHARE = 0.5;
+/** A model that is trained further has read the corpus, so the new text comes before it. */
+const CONTINUED_TEXT_SHARE = 0.7;
 
 /** `text` is unlabelled text with partial labels, and `replaced` is sentences with other names in them. */
 export const GROUPS = ['corpus', 'queries', 'replaced', 'text'] as const;
@@ -21,14 +23,15 @@ export const stepsForOnePass = ({ corpus, queries }: ByGroup): number =>
   queries > 0 ? Math.ceil(corpus / (1 - MIN_QUERY_SHARE)) : corpus;
 
 /** Divides `steps`, which must be within the epochs. `batches` has each group's batches in one epoch. */
-export function divideSteps(steps: number, batches: ByGroup, epochs: number): ByGroup {
+export function divideSteps(steps: number, batches: ByGroup, epochs: number, isContinued = false): ByGroup {
   const most = byGroup((group) => epochs * batches[group]);
-  const queries = Math.min(most.queries, Math.floor(MIN_QUERY_SHARE * steps));
-  const corpus = Math.min(most.corpus, steps - queries, Math.max(batches.corpus, Math.ceil(MIN_CORPUS_SHARE * steps)));
-  const shares = { corpus, queries, replaced: 0, text: 0 };
+  const text = isContinued ? Math.min(most.text, Math.ceil(CONTINUED_TEXT_SHARE * steps)) : 0;
+  const queries = Math.min(most.queries, Math.floor(MIN_QUERY_SHARE * (steps - text)));
+  const wanted = Math.max(batches.corpus, Math.ceil(MIN_CORPUS_SHARE * steps));
+  const shares = { corpus: Math.min(most.corpus, steps - text - queries, wanted), queries, replaced: 0, text };
   // The rest goes to each group in proportion to what its epochs have left.
-  let left = steps - corpus - queries;
-  let room = totalOf(most) - corpus - queries;
+  let left = steps - totalOf(shares);
+  let room = totalOf(most) - totalOf(shares);
   for (const group of GROUPS) {
     const groupRoom = most[group] - shares[group];
     const more = groupRoom && Math.round((left * groupRoom) / room);

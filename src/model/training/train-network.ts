@@ -7,7 +7,7 @@ import { tryInt8 } from '../onnx/int8-trial.js';
 import { evaluateHeldOut } from '../out-of-fold.js';
 import type { Parameters } from './parameters.js';
 import type { StoredTensor } from '../pretrained/safetensors.js';
-import { dataSharesOf, scheduleOf } from './schedule.js';
+import { dataSharesOf, scheduleOf, type ScheduleOptions } from './schedule.js';
 import { LAMBDA } from '../shapes.js';
 import { DEVICE } from '../network/tensorflow.js';
 import { bestOf, decodeHeldOut, evaluatedMentions, gainTrainer, initialParameters } from './gain-trainer.js';
@@ -27,21 +27,15 @@ function withTrainedRows(whole: StoredTensor, trained: StoredTensor, ids: readon
   return { shape: whole.shape, values };
 }
 
-export interface TrainingJob extends TrainingInput, TrainingRun {
-  /** Whether `encoderFolder` is a model to go on from. */
-  isContinued?: boolean;
-  minutesShare?: number | undefined;
-}
-
 /** Trains one model, keeps the weights that do best on the held-out sentences, and writes all its files but the card. */
 export async function trainNetwork(
-  job: TrainingJob,
+  job: TrainingInput & TrainingRun & ScheduleOptions,
 ): Promise<Pick<ModelCard, 'labels' | 'style' | 'settings' | 'calibration' | 'training' | 'int8'>> {
   const { encoderFolder, folder } = job;
   job.onProgress({ task: 'preparing the training data' });
   const dataset = await prepareDataset(job);
   const { train, heldOut, labels, style, config, settings, ids } = dataset;
-  const schedule = scheduleOf(dataset, job.minutesShare);
+  const schedule = scheduleOf(dataset, job);
 
   const pretrained = new WeightsFile(encoderFolder, config);
   let parameters: Parameters | undefined;
