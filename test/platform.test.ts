@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { fetchEncoder } from '../src/model/pretrained/hub.js';
+import { memoized } from '../src/platform/collections.js';
 import { produce } from '../src/platform/artifacts.js';
 import { writeWhole } from '../src/platform/files.js';
 import { splitLines } from '../src/platform/lines.js';
@@ -115,4 +116,10 @@ test('an encoder is downloaded once, and a download that was cut short is not ke
   expect(readFileSync(join(folder, 'model.safetensors'))).toEqual(readFileSync(join(source, 'model.safetensors')));
   const before = requests;
   expect([await fetch('us/tiny'), requests]).toEqual([folder, before]);
+});
+
+test('a full memo still answers for the keys that it has', () => {
+  const computed = [];
+  [1, 1, 2, 2, 1].forEach(memoized((key) => computed.push(key), 1));
+  expect(computed).toEqual([1, 2, 1]);
 });

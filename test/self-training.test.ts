@@ -110,7 +110,7 @@ describe('self-training', () => {
   }
 
   test('no teacher labels a sentence that it learned from, and the student keeps what it knew', async () => {
-    const { model, text, rounds } = await run(train.slice(0, 80), [...train, ...dev]);
+    const { model, text, rounds } = await run(train.slice(0, 80), [...train, ...dev], { epochs: 10 });
     expect(rounds.map(({ sentences, isKept }) => [sentences, isKept])).toEqual([0, 20, 20].map((size) => [size, true]));
     const labelled = text.flatMap(({ path }) => readLabelledText(path)).filter(({ tagWeights }) => tagWeights);
     const keys = (sentences) => sentences.map(({ tokens }) => tokens.join('')).sort();

@@ -38,6 +38,6 @@ export function continuedRecord(earlier: TrainingRecord, later: TrainingRecord):
     dataShares: joinDataShares([earlier, later]),
     chosenStep: before + later.chosenStep,
     seconds: earlier.seconds + later.seconds,
-    plannedMinutes: Number((earlier.plannedMinutes! + later.plannedMinutes!).toFixed(2)),
+    plannedMinutes: Number((earlier.plannedMinutes! + later.plannedMinutes!).toPrecision(4)),
   };
 }

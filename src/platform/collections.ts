@@ -67,7 +67,7 @@ export function sortedRecord<V>(entries: Iterable<readonly [string, V]>): Record
 export function memoized<K, V>(compute: (key: K) => V, limit = 200_000): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {
-    if (known.size >= limit) known.clear();
+    if (known.size >= limit && !known.has(key)) known.clear();
     return getOrCreate(known, key, () => compute(key));
   };
 }

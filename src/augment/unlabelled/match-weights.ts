@@ -60,7 +60,7 @@ function statisticsOf(
     const withLabel = all.filter((match) => match.label === label);
     return {
       label,
-      isCapitalised: 2 * withLabel.filter(({ words }) => words.some(hasCapital)).length > withLabel.length,
+      isCapitalised: 2 * withLabel.filter(({ words }) => words.some(hasCapital)).length >= withLabel.length,
       oneWordShare: ratio(oneWord.filter((match) => match.label === label).length, oneWord.length),
     };
   });

@@ -71,7 +71,7 @@ export async function trainNetwork(
         ...(lambdas && { lambda: mean([...lambdas].map(sigmoid)) }),
         chosenStep: evaluations.length > 0 ? bestOf(evaluations, dataset).step : schedule.steps.integration,
         seconds: Math.round(seconds),
-        plannedMinutes: Number(schedule.minutes.toFixed(2)),
+        plannedMinutes: Number(schedule.minutes.toPrecision(4)),
       },
     };
   } finally {
