@@ -43,6 +43,6 @@ function scoreTables({ scores, lookUp }: Scoring): Html {
 
 export function scoresSection(files: readonly string[], scorings: readonly Scoring[]): Html {
   return html`<h2>Scores</h2>
-    <p>By conlleval's rules. "Unseen" counts only names that are no mention in the training set. "Look-up" tags the training mentions wherever they recur.</p>
+    <p>By conlleval's rules. "Unseen" counts only names that are no mention in the training set. "Look-up" tags the training mentions wherever they recur or, with no corpus, the gazetteer's matches.</p>
     ${scorings.map((scoring, index) => html`<h3>${titleOf(files, index)}</h3>${scoreTables(scoring)}`)}`;
 }

@@ -50,11 +50,12 @@ async function drawSample(
   const sample = new DistinctSample<string>(MAX_SENTENCES, seed);
   const drops: Drops = new Map();
   let read = 0;
+  onProgress({ task: 'sampling the text' });
   for await (const { words, key } of readSentences(paths, splitter)) {
     const reason = known.get(key) ?? (words.length > LONGEST_SENTENCE && 'too long');
     if (reason) tally(drops, reason);
     else sample.add(key, () => JSON.stringify(words));
-    if (read++ % 10_000 === 0) onProgress({ task: 'sampling the text', note: `${count(read)} sentences` });
+    if (++read % 10_000 === 0) onProgress({ task: 'sampling the text', note: `${count(read)} sentences` });
   }
   const sentences = sample.items().map((words) => JSON.parse(words) as string[]);
   tally(drops, sample.whyLeftOut, sample.added - sentences.length);
