@@ -162,10 +162,19 @@ test('windows fit their budget, and each word belongs to exactly one', () =>
     ),
   ));
 
-test('generated names are matched in training only as often as real ones are', () => {
-  const match = [{ start: 0, end: 1, label: 'PER' }];
-  const sentences = [...range(4).map(() => sentence('[a](PER)')), sentence('[b](PER)', { source_sentence: '1' })];
-  const [thin, random] = [matchDropout(sentences, [match, [], [], [], match]), seededRandom(1)];
-  expect(mean(range(2000).map(() => thin(4, random).length))).toBeCloseTo(0.25, 1);
-  expect(mean(range(20).map(() => thin(0, random).length))).toBe(1);
+test('names in queries are matched in training only as often as real ones are, and those in text mostly not', () => {
+  const match = [{ start: 0, end: 1, label: 'PER', how: 'name' }];
+  const sentences = [
+    ...range(4).map(() => sentence('[a](PER)')),
+    sentence('[a](PER)', { source_template: 'a:1' }),
+    sentence('[a](PER)', { source_sentence: '1' }),
+    { ...sentence('[a](PER)', { source_text: 'yes' }), tagWeights: [{ 'B-PER': 1 }] },
+  ];
+  const random = seededRandom(1);
+  const shownShares = (hidesInQueries) => {
+    const matchesOf = matchDropout(sentences, [match, [], [], [], match, match, match], hidesInQueries);
+    return [0, 4, 5, 6].map((index) => mean(range(2000).map(() => matchesOf(index, random).length)));
+  };
+  expect(shownShares(true)).toEqual([1, expect.closeTo(0.25, 1), 1, expect.closeTo(0.3, 1)]);
+  expect(shownShares(false)).toEqual([1, 1, 1, expect.closeTo(0.3, 1)]);
 });

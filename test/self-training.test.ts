@@ -53,6 +53,10 @@ describe('the sample of the text', () => {
     for (const path of paths) expect(sentencesIn(await sample([path]))).toEqual(lines);
   });
 
+  test('is not taken for a corpus because of a word like a tag', async () => {
+    expect(sentencesIn(await sample([fileWith('Send an E-mail to Bo')]))).toEqual(['Send an E-mail to Bo']);
+  });
+
   test('gives the case if there is no corpus, and must then have a new sentence', async () => {
     const isLowerCase = async (text) => (await sample([fileWith(text)])).summary.style.lowerCase;
     expect([await isLowerCase('in oslo'), await isLowerCase('in Oslo')]).toEqual([true, false]);
@@ -110,7 +114,7 @@ describe('self-training', () => {
   }
 
   test('no teacher labels a sentence that it learned from, and the student keeps what it knew', async () => {
-    const { model, text, rounds } = await run(train.slice(0, 80), [...train, ...dev], { epochs: 10 });
+    const { model, text, rounds } = await run(train.slice(0, 80), [...train, ...dev]);
     expect(rounds.map(({ sentences, isKept }) => [sentences, isKept])).toEqual([0, 20, 20].map((size) => [size, true]));
     const labelled = text.flatMap(({ path }) => readLabelledText(path)).filter(({ tagWeights }) => tagWeights);
     const keys = (sentences) => sentences.map(({ tokens }) => tokens.join('')).sort();

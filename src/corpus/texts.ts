@@ -5,13 +5,17 @@ import { readRawInput } from './raw-documents.js';
 
 /** Any of a row's later columns. */
 const TAG = /[ \t](?:O|[BIESLU]-\S+)(?:[ \t]|$)/;
+/** Prose has words that look like tags too, such as E-mail, but not in every one of several short lines. */
+const MOST_COLUMNS = 16;
+const MIN_ROWS = 5;
 const JSON_FIX =
   'write one object a line, such as {"text": "Ilse ran"}, or a sentence or paragraph a line of plain text';
 
 /** Whether these first lines are a corpus with a token on each. As text, its tags would be learned as words. */
 function areRows(lines: readonly string[]): boolean {
   const rows = lines.filter((line) => line.trim() && !line.startsWith('#'));
-  return rows.filter((row) => TAG.test(row)).length > 0.9 * rows.length;
+  const tagged = rows.filter((row) => TAG.test(row) && row.split(/[ \t]+/).length <= MOST_COLUMNS);
+  return tagged.length >= MIN_ROWS && tagged.length > 0.9 * rows.length;
 }
 
 async function* textsIn(file: string): AsyncGenerator<string[]> {
