@@ -37,7 +37,7 @@ training:
   ## A name on the Hugging Face hub, or a folder.
   # encoder: FacebookAI/xlm-roberta-base # an example
   ## How long training may take on two cores.
-  # minutes: 30
+  # minutes: 10 # an example
   # epochs: 6 # an example
 
 embeddingSearch:

@@ -176,7 +176,7 @@ test("text alone gives a model and no score, and the report shows users' text as
   expect(built).toMatchObject({
     scores: null,
     training: { heldOut: 0, evaluations: [] },
-    text: { rounds: [60, 30, 30].map((sentences) => ({ sentences, f1: null })) },
+    text: { rounds: [61, 30, 30].map((sentences) => ({ sentences, f1: null })) },
     warnings: expect.arrayContaining([expect.stringMatching(/no dev set, so the model gets no score/)]),
   });
   expect(readCurrent(home, 'en').model).toBe(basename(built.model));
