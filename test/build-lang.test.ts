@@ -168,7 +168,7 @@ test("text alone gives a model and no score, and the report shows users' text as
   const lines = (await readTaggedCorpus(SAMPLE.train)).map(({ tokens }) => `${tokens.join(' ')} 1<2&script\n`);
   const home = folderWith({
     'sample.json.gz': DUMP,
-    'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, encoder }, augment: { querySentences: 100 } }),
+    'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, encoder }, augment: { querySentences: 30 } }),
     'labels.yaml': '"<b>PER": [Q5]\nLOC:',
     'text.txt': lines.join(''),
   });
