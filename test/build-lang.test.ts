@@ -168,7 +168,7 @@ test("text alone gives a model and no score, and the report shows users' text as
   const lines = (await readTaggedCorpus(SAMPLE.train)).map(({ tokens }) => `${tokens.join(' ')} 1<2&script\n`);
   const home = folderWith({
     'sample.json.gz': DUMP,
-    'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, encoder }, augment: { querySentences: 30 } }),
+    'wikigain.yaml': JSON.stringify({ training: { ...LEARNS, encoder }, augment: { querySentences: 100 } }),
     'labels.yaml': '"<b>PER": [Q5]\nLOC:',
     'text.txt': lines.join(''),
   });
@@ -181,7 +181,7 @@ test("text alone gives a model and no score, and the report shows users' text as
   });
   expect(readCurrent(home, 'en').model).toBe(basename(built.model));
   const page = readFileSync(built.report, 'utf8');
-  expect(page).toMatch(/no score[^]*Learning from the text[^]*&#60;b&#62;PER[^]*1 ?&#60; ?2/);
+  expect(page).toMatch(/no score[^]*&#60;b&#62;PER[^]*Learning from the text[^]*1 ?&#60; ?2/);
   expect(page).not.toMatch(/<b>PER|1 ?< ?2|F1/);
   // The parts of the text and their teachers stay for as long as the model does.
   expect((await prune(home, { keep: 0, otherModels: true })).removed).toEqual([]);
