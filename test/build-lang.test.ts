@@ -164,6 +164,19 @@ test("serve runs what Temporal's own command starts, and what build hands it", a
   expect(await serving.ended).toMatchObject({ code: 0 });
 });
 
+test("the report shows users' text as text", async () => {
+  const hostile = TRAIN.replaceAll('PER', '<b>PER').replaceAll(' _ _ O\n', '<script> _ _ O\n');
+  const { report, model } = await result(newHome({ 'corpora/en_train.conll': hostile }), [
+    ...BUILD,
+    '--until',
+    'augment',
+  ]);
+  const page = readFileSync(report, 'utf8');
+  expect(model).toBeNull();
+  expect(page).toMatch(/&#60;b&#62;PER[^]*&#60;script&#62;/);
+  expect(page).not.toMatch(/<script|<b>PER/);
+});
+
 test("text alone gives a model and no score, and the report shows users' text as text", async () => {
   const lines = (await readTaggedCorpus(SAMPLE.train)).map(({ tokens }) => `${tokens.join(' ')} 1<2&script\n`);
   const home = folderWith({
