@@ -8,7 +8,7 @@ import type { Round } from '../src/report/findings.js';
 type Model = Artifact<ModelSummary>;
 type Queues = Record<'cpu' | 'gpu', StepActivities>;
 
-/** A third round has not been seen to help. */
+/** The second round already adds little. */
 const ROUNDS = 2;
 /** The first model's share of the minutes, unless one pass over the corpus needs more. */
 const FIRST_SHARE = 0.5;

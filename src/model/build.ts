@@ -3,7 +3,7 @@ import { hashCorpus, readTaggedCorpus, readTrainingCorpus, requireSize } from '.
 import type { Fold } from '../corpus/held-out.js';
 import { originalsOf, sourcesOf } from '../corpus/provenance.js';
 import { labelsOf, type TaggedSentence } from '../corpus/sentence.js';
-import { styleOf } from '../corpus/style.js';
+import { isLowerCased } from '../corpus/style.js';
 import type { Matcher } from '../gazetteer/match/matcher.js';
 import { type GazetteerSummary, withGazetteer } from '../gazetteer/store/gazetteer.js';
 import { type Artifact, produce, type StepContext } from '../platform/artifacts.js';
@@ -84,7 +84,8 @@ export async function buildModel(context: StepContext, request: ModelRequest): P
   const { lang = request.gazetteer!.summary.lang } = request;
   const gazetteer = requested.strategy === 'baseline' ? undefined : request.gazetteer;
   const { sentences, text } = await readTrainingData({ ...request, gazetteer });
-  const settings = withEncoder(requested, { lang, ...(text?.style ?? styleOf(originalsOf(sentences))) });
+  const lowerCase = text?.style.lowerCase ?? isLowerCased(originalsOf(sentences).map(({ tokens }) => tokens));
+  const settings = withEncoder(requested, { lang, lowerCase });
   const inputs = {
     lang,
     train: await hashCorpus(train),

@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
-import { packageFile } from '../platform/home.js';
+import { readMappingsFile } from '../gazetteer/classes/priors.js';
 import { baseLanguage } from '../text/languages.js';
 import type { EncoderSettings, RequestedSettings, TrainingSettings } from './settings.js';
 
@@ -8,9 +6,6 @@ interface Row extends Omit<EncoderSettings, 'encoder'> {
   encoder?: string;
   when?: { languages?: string[]; lowerCase?: boolean; minutes?: number };
 }
-
-const readTable = (): Row[] =>
-  parse(readFileSync(packageFile('mappings', 'encoders.yaml'), 'utf8'), { merge: true }) as Row[];
 
 /** Completes the settings from mappings/encoders.yaml. Those that the user or the preset gave stay. */
 export function withEncoder(
@@ -22,6 +17,7 @@ export function withEncoder(
     lowerCase === corpus.lowerCase &&
     (requested.minutes ?? Infinity) >= minutes;
   const isNamed = ({ encoder }: Row): boolean => encoder === undefined || encoder === requested.encoder;
-  const { when, ...row } = readTable().find(requested.encoder === undefined ? suits : isNamed)!;
+  const rows = Object.values(readMappingsFile<Row>('encoders.yaml'));
+  const { when, ...row } = rows.find(requested.encoder === undefined ? suits : isNamed)!;
   return { ...row, ...requested, encoder: requested.encoder ?? row.encoder! };
 }

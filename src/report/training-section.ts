@@ -22,7 +22,7 @@ function curves(records: readonly TrainingRecord[]): Html {
   return html`<div class="plots">${plot('Adaptation loss', lossesOf('adaptation'))}${plot('Training loss', lossesOf('integration'))}${plot('Held-out macro-F1', scores)}</div>`;
 }
 
-/** Over all these folds or rounds. */
+/** Over all the folds. */
 function dataSharesTable(records: readonly TrainingRecord[]): Html | false {
   const shares = Object.entries(joinDataShares(records));
   const rows = shares.map(([kind, share]) => [kind, bar(share, percent(share))]);

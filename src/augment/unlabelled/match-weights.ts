@@ -121,8 +121,8 @@ function unmatchedWeigher(
   };
 }
 
-function withMatches(tagWeights: TagWeights[], matches: readonly Match[]): TagWeights[] {
-  for (const span of likeliestMatches(matches)) {
+function withMatches(tagWeights: TagWeights[], spans: readonly Match[], matches: readonly Match[]): TagWeights[] {
+  for (const span of spans) {
     const { start, end } = span;
     const labels = matches.filter((match) => sameExtent(match, span)).map(({ label }) => label);
     const tagged = (prefix: string): TagWeights => Object.fromEntries(labels.map((label) => [`${prefix}-${label}`, 1]));
@@ -146,7 +146,11 @@ export function labelByGazetteer(sentences: readonly string[][], gazetteer: Gaze
     const unmatched = tokens.map((word, index) =>
       byPlace(!isCased ? 'uncased' : index === 0 ? 'first' : 'inside')(word),
     );
-    const tags = tagsOf(likeliestMatches(matches[sentence]!), tokens.length);
-    return { tokens, tags, tagWeights: withMatches(unmatched, matches[sentence]!) };
+    const spans = likeliestMatches(matches[sentence]!);
+    return {
+      tokens,
+      tags: tagsOf(spans, tokens.length),
+      tagWeights: withMatches(unmatched, spans, matches[sentence]!),
+    };
   });
 }

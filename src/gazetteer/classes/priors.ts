@@ -30,7 +30,7 @@ type Classes = Partial<Record<Role, string[]>>;
 type LabelPrior = { alsoCalled: string[]; wordlike?: boolean; wellKnown?: string[] } & Classes;
 
 export const readMappingsFile = <T>(name: string): Record<string, T> =>
-  parse(readFileSync(packageFile('mappings', name), 'utf8')) as Record<string, T>;
+  parse(readFileSync(packageFile('mappings', name), 'utf8'), { merge: true }) as Record<string, T>;
 /** The labels of a gazetteer that is built with no corpus. */
 export const defaultLabels = (): string[] => Object.keys(readMappingsFile('priors.yaml')).sort();
 
