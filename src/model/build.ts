@@ -71,10 +71,10 @@ function checkCorpus(sentences: readonly TaggedSentence[], { train: file, gazett
 async function readTrainingData(request: ModelRequest): Promise<Pick<TrainingInput, 'sentences' | 'text'>> {
   const { train, text: parts = [] } = request;
   const text = parts[0] && { ...parts[0].summary, sentences: parts.flatMap(({ path }) => readLabelledText(path)) };
-  if (text) return { sentences: statSync(train).size > 0 ? await readTaggedCorpus(train) : [], text };
-  const sentences = requireSize(await readTrainingCorpus(train), train);
-  checkCorpus(sentences, request);
-  return { sentences };
+  if (text && statSync(train).size === 0) return { sentences: [], text };
+  const sentences = text ? await readTaggedCorpus(train) : requireSize(await readTrainingCorpus(train), train);
+  if (!text || originalsOf(sentences).length > 0) checkCorpus(sentences, request);
+  return { sentences, text };
 }
 
 /** Trains a model, or resumes an interrupted run of the same request. */
