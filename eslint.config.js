@@ -13,6 +13,7 @@ const LAYERS = [
   ['augment'],
   ['embedding-search'],
   ['model'],
+  ['linking'],
   ['evaluate', 'gazetteer'],
   ['wikidata', 'corpus'],
   ['text'],

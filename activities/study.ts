@@ -5,8 +5,11 @@ import type { StudyPlan } from './contracts/report.js';
 import { prepareCorpus } from './corpus.js';
 
 export async function studyLanguage(context: StepContext, study: StudyPlan): Promise<ReportRequest['studies'][number]> {
-  const plan = 'plan' in study ? study.plan : { dev: study.corpus, layout: study.layout, test: [], seed: 0 };
-  const dev = (await prepareCorpus(context, plan)).dev!;
-  const { path } = await studyCoverage(context, study.lang, dev);
-  return { lang: study.lang, corpus: 'corpus' in study ? study.corpus : dev, path };
+  const built = study.plan && (await prepareCorpus(context, study.plan));
+  const named = 'corpus' in study ? study : undefined;
+  const dev = (
+    named ? await prepareCorpus(context, { dev: named.corpus, layout: named.layout, test: [], seed: 0 }) : built!
+  ).dev!;
+  const { path } = await studyCoverage(context, study.lang, dev, named?.train ?? built?.train);
+  return { lang: study.lang, corpus: named?.corpus ?? dev, path };
 }

@@ -1,14 +1,18 @@
 import { type RawDocument, readRawDocuments } from './corpus/raw-documents.js';
+import { spansIn } from './corpus/span-documents.js';
 import { readEdits } from './gazetteer/edits/edits-file.js';
 import { type How, withTexts } from './gazetteer/match/matcher.js';
 import { type Gazetteer as Store, loadGazetteer, requireGazetteer } from './gazetteer/store/gazetteer.js';
+import { linkSpans } from './linking/entities.js';
+import type { LinkedItem } from './linking/linker.js';
 import { currentModel } from './model/inference/gazetteer-choice.js';
+import { linkingTagger } from './model/inference/linking-tagger.js';
 import { openModel } from './model/inference/open.js';
 import { InputError } from './platform/errors.js';
 import { findHome } from './platform/home.js';
 import { OFFSET_UNITS, type OffsetUnit, toUnit } from './text/offsets.js';
 
-export { type How, InputError, type OffsetUnit };
+export { type How, InputError, type LinkedItem, type OffsetUnit };
 
 /** A text with any other fields, such as an id. They come back with what is found in it. */
 export interface Document {
@@ -47,6 +51,17 @@ export interface Match {
   how: How;
 }
 
+/** A span that any tagger found. */
+export interface Span {
+  start: number;
+  end: number;
+  label?: string;
+}
+
+export type LinkedDocument<D extends { entities: readonly Span[] }> = Omit<D, 'entities'> & {
+  entities: (D['entities'][number] & { item: LinkedItem | null })[];
+};
+
 export interface Gazetteer {
   readonly lang: string;
   readonly labels: readonly string[];
@@ -55,6 +70,11 @@ export interface Gazetteer {
   /** Every match, overlapping ones too, by start and then by end. */
   match(text: string, options?: OffsetOptions): Match[];
   match<D extends Document>(document: D, options?: OffsetOptions): D & { matches: (Match & { text: string })[] };
+  /** Gives each of the document's entities its item. Rejects with an `InputError` if one is not within the text. */
+  link<D extends Document & { entities: readonly Span[] }>(
+    document: D,
+    options?: OffsetOptions,
+  ): Promise<LinkedDocument<D>>;
   close(): void;
 }
 
@@ -82,11 +102,16 @@ export function openGazetteer(source: GazetteerSource): Gazetteer {
     if (typeof input === 'string') return toUnit(text, matches, unitOf(options));
     return { ...input, matches: toUnit(text, withTexts(text, matches), unitOf(options)) };
   }
+  async function link(document: Document, options?: OffsetOptions): Promise<unknown> {
+    const text = textOf(document, 'link');
+    return { ...document, entities: await linkSpans(store, text, spansIn({ ...document, text }, unitOf(options))) };
+  }
   return {
     lang: store.lang,
     labels: store.labels,
     entries: store.entries,
     match: match as Gazetteer['match'],
+    link: link as Gazetteer['link'],
     close: () => store.close(),
   };
 }
@@ -99,8 +124,10 @@ export interface Entity {
   label: string;
   /** The chance, from 0 to 1, that its extent and label are right. */
   score: number;
-  /** The Wikidata items that the gazetteer lists under its name and label. */
+  /** The Wikidata items that the gazetteer lists under its name and label, the likeliest first. */
   ids: string[];
+  /** The one item that it stands for, or null if none is likelier than not. */
+  item: LinkedItem | null;
 }
 
 export interface Tagger {
@@ -127,7 +154,8 @@ export async function openTagger(source: TaggerSource): Promise<Tagger> {
   const home = findHome(given.home);
   const named = model ? { folder: model } : lang && currentModel(home, lang);
   if (!named) throw new InputError({ cause: 'no model is named', fix: "pass { model } or { lang: 'en' }" });
-  const { tagger, close } = await openModel({ home }, named.folder, gazetteer ?? named.gazetteer);
+  const { tagger, gazetteer: store, close } = await openModel({ home }, named.folder, gazetteer ?? named.gazetteer);
+  const { tagTexts } = linkingTagger(tagger, store);
   let running = 0;
   let isClosed = false;
 
@@ -137,7 +165,7 @@ export async function openTagger(source: TaggerSource): Promise<Tagger> {
     const unit = unitOf(options);
     if (isClosed) throw new Error('the tagger is closed');
     running++;
-    const found = await tagger.tagTexts(texts).finally(() => --running === 0 && isClosed && close());
+    const found = await tagTexts(texts).finally(() => --running === 0 && isClosed && close());
     const results = inputs.map((input, index) => {
       const entities = toUnit(texts[index]!, found[index]!, unit);
       return typeof input === 'string' ? entities : { ...input, entities };

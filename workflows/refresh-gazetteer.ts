@@ -45,7 +45,7 @@ export async function refreshGazetteer(request: RefreshRequest): Promise<Refresh
   const isHeld = ruling.status === 'held';
   const model = plan.refresh.retrain && !isHeld ? await retrain(plan, corpus, state) : null;
   const hasReport = dev !== undefined && (served || !isHeld);
-  const studies = hasReport ? [{ lang, corpus: dev }] : undefined;
+  const studies = hasReport ? [{ lang, corpus: dev, train: corpus.train }] : undefined;
   const report = studies && (await makeReport({ name: lang, studies, warnings: [] })).report;
 
   const result = await cpu.finishRefresh({ plan, index, followed, ...state, ruling, diff, model, report });

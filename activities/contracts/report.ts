@@ -12,13 +12,18 @@ export const reportRequestSchema = layoutSchema.extend({
 });
 export type ReportRequest = z.infer<typeof reportRequestSchema>;
 
-/** One language of a report: a corpus to measure on, or a build's plan, whose dev set is taken. */
+/**
+ * One language of a report: a corpus to measure on, or a build's plan, whose dev set is taken.
+ * Fixes are tried on the training corpus: `train`, or else that of `plan`.
+ */
 export type StudyPlan = { lang: string } & (
-  { corpus: string; layout?: LayoutChoice | undefined } | { plan: CorpusPlan }
+  | { corpus: string; layout?: LayoutChoice | undefined; train?: string | undefined; plan?: CorpusPlan | undefined }
+  | { plan: CorpusPlan }
 );
 
 export interface ReportPlan {
   name: string;
+  isOneOff?: boolean;
   studies: StudyPlan[];
   out?: string | undefined;
   warnings: string[];

@@ -7,9 +7,11 @@ import { addExperimentCommands } from './commands/experiment.js';
 import { addExportCommand } from './commands/export.js';
 import { addGazetteerCommands } from './commands/gazetteer.js';
 import { addHomeCommands } from './commands/home.js';
+import { addLinkCommand } from './commands/link.js';
 import { addModelCommands } from './commands/model.js';
 import { addReportCommand } from './commands/report.js';
 import { addScheduleCommands } from './commands/schedule.js';
+import { addScoreCommands } from './commands/score.js';
 import { addSearchCommand } from './commands/search.js';
 import { addServiceCommands } from './commands/service.js';
 import { addTagCommand } from './commands/tag.js';
@@ -33,8 +35,10 @@ export function createWikigain(): Command {
   addModelCommands(program);
   addSearchCommand(program);
   addTagCommand(program);
+  addLinkCommand(program);
   addExportCommand(program);
   addExperimentCommands(program);
+  addScoreCommands(program);
   addCorpusCommands(program);
   addExamples(program);
   program.addHelpText(

@@ -1,3 +1,5 @@
+import { withCurrentGazetteer } from '../gazetteer/edits/apply-edits.js';
+import { type Gazetteer, withGazetteer } from '../gazetteer/store/gazetteer.js';
 import { readCard } from '../model/card.js';
 import { isBundle } from '../model/export/manifest.js';
 import { currentModel, gazetteerFor } from '../model/inference/gazetteer-choice.js';
@@ -24,4 +26,17 @@ export function warnOfOtherGazetteer(home: string, folder: string, choice: strin
   const reads = gazetteerFor(folder, home, choice)?.id;
   if (choice === undefined && reads !== trainedWith && !isBundle(folder))
     warn([`the model was trained with gazetteer ${trainedWith}, which is not here, and reads ${reads}`]);
+}
+
+/** Opens the gazetteer that `--model` reads, or else the current one of `--lang`. */
+export function withChosenGazetteer<T>(
+  home: string,
+  { model, lang }: { model?: string; lang?: string },
+  use: (gazetteer: Gazetteer) => Promise<T>,
+): Promise<T> {
+  if (model === undefined && lang !== undefined) return withCurrentGazetteer(home, lang, use);
+  const chosen = model === undefined ? undefined : gazetteerFor(model, home);
+  if (chosen) return withGazetteer(chosen.path, use, { edits: chosen.edits });
+  const cause = model === undefined ? 'no gazetteer is named' : 'the model has no gazetteer';
+  throw new InputError({ file: model, cause, fix: "give --lang for that language's gazetteer" });
 }

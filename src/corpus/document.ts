@@ -15,6 +15,11 @@ const DOCUMENT_IDS = [DOCUMENT_ID, 'document_id', 'docid'];
 /** Any reader takes a blank line for a sentence's end. */
 const BETWEEN_SENTENCES = '\n\n';
 
+export interface DocumentSpan extends Span {
+  /** That of the tagger which found it. */
+  confidence?: number;
+}
+
 /** What every reader of corpora yields. A sentence that belongs to no document is one. */
 export interface Document {
   /** As the file has it, if it has one. */
@@ -54,7 +59,7 @@ function alignedWith(text: string, tokens: readonly string[]): Extent[] | undefi
 const isUnspaced = (token: string): boolean => token.charCodeAt(0) > 0xdff && UNSPACED.test(token);
 
 /** A sentence as its header has it, or else its tokens with spaces, in the scripts that have those. */
-function detokenize({ tokens, attributes }: Sentence): { text: string; extents: Extent[] } {
+export function detokenize({ tokens, attributes }: Sentence): { text: string; extents: Extent[] } {
   const aligned = attributes.text && alignedWith(attributes.text, tokens);
   if (aligned) return { text: attributes.text!, extents: aligned };
   let text = '';

@@ -1,6 +1,6 @@
 import { InputError, quote } from '../platform/errors.js';
 import { filesUnder } from '../platform/files.js';
-import { isJsonFile, isObject, type JsonObject, readJsonRecords } from '../platform/json-records.js';
+import { isJsonFile, isObject, type JsonObject, type JsonRecord, readJsonRecords } from '../platform/json-records.js';
 import { decodeLine, displayName, readLines, refuseNul } from '../platform/lines.js';
 import { peek, unpackedBytes } from '../platform/unpack.js';
 import { checkDocumentSize, DOCUMENT_BYTES } from './document.js';
@@ -22,6 +22,15 @@ type Start = Awaited<ReturnType<typeof peek>>;
 const startOf = (file: string): Promise<Start> =>
   peek(unpackedBytes(file), (head) => head.includes('\n') && !/^\s*[[{]\s*\{?\s*$/.test(head));
 
+function documentOf({ value, line }: JsonRecord, file: string, textKey: string, fix: string): RawDocument {
+  const location = { file: displayName(file), line };
+  const text = isObject(value) ? value[textKey] : undefined;
+  if (typeof text !== 'string')
+    throw new InputError({ ...location, cause: `the record has no ${quote(textKey)} that is a string`, fix });
+  checkDocumentSize(Buffer.byteLength(text), location);
+  return { ...(value as JsonObject), text };
+}
+
 async function* recordsIn(
   file: string,
   start: Start,
@@ -29,18 +38,18 @@ async function* recordsIn(
   idOf: (line: number) => string | number,
   otherFix?: string,
 ): AsyncGenerator<RawDocument[]> {
-  for await (const records of readJsonRecords(file, start, otherFix ?? FIX)) {
-    yield records.map(({ value, line }) => {
-      const location = { file: displayName(file), line };
-      const text = isObject(value) ? value[textKey] : undefined;
-      if (typeof text !== 'string') {
-        const fix = otherFix ?? `${FIX}; --token-field names another key`;
-        throw new InputError({ ...location, cause: `the record has no ${quote(textKey)} that is a string`, fix });
-      }
-      checkDocumentSize(Buffer.byteLength(text), location);
-      return { id: idOf(line), ...(value as JsonObject), text };
-    });
-  }
+  const fix = otherFix ?? `${FIX}; --token-field names another key`;
+  for await (const records of readJsonRecords(file, start, otherFix ?? FIX))
+    yield records.map((record) => ({ id: idOf(record.line), ...documentOf(record, file, textKey, fix) }));
+}
+
+/** The records of a file that must be JSON, as they are. */
+export async function* readJsonDocuments(
+  file: string,
+  fix: string,
+): AsyncGenerator<{ document: RawDocument; line: number }> {
+  for await (const records of readJsonRecords(file, await startOf(file), fix))
+    for (const record of records) yield { document: documentOf(record, file, 'text', fix), line: record.line };
 }
 
 async function wholeText(file: string, bytes: AsyncIterable<Buffer>): Promise<string> {

@@ -5,6 +5,8 @@ export interface Sentence {
   tokens: string[];
   /** As the file wrote them, in any scheme. Absent from an untagged file. */
   tags?: string[];
+  /** For each token, a tagger's confidence in its span, where the file gives one. */
+  confidences?: (number | undefined)[];
   /** For each token, the columns between it and its tag. */
   columns?: string[][];
   /** The header's `id`, `domain` and the like. */

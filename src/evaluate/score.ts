@@ -34,7 +34,17 @@ export interface Scores extends Breakdown {
   unseen?: Breakdown;
 }
 
+/** A gold sentence with the spans of both sides. */
+export interface Pair {
+  sentence: TaggedSentence;
+  gold: Span[];
+  predicted: Span[];
+  /** For each token, the system's confidence in its tag, where it gave one. */
+  confidences?: readonly (number | undefined)[] | undefined;
+}
+
 export interface ScoreOptions {
+  onPair?: ((pair: Pair) => void) | undefined;
   /** Ignore ill-formed spans, where conlleval would repair them. */
   strict?: boolean | undefined;
   /** The normal forms of the training set's mentions. */
@@ -49,7 +59,7 @@ interface Pairing {
   end: number;
 }
 
-function counted(gold: number, predicted: number, correct: number): CountedScore {
+export function counted(gold: number, predicted: number, correct: number): CountedScore {
   const f1 = ratio(2 * correct, gold + predicted);
   return { precision: ratio(correct, predicted), recall: ratio(correct, gold), f1, gold, predicted, correct };
 }
@@ -119,8 +129,10 @@ export class Scorer {
     );
   }
 
-  add({ tokens, tags, attributes: { domain } }: TaggedSentence, predicted: string[]): void {
-    const { strict, seen } = this.options;
+  add(sentence: TaggedSentence, predicted: string[], confidences?: Pair['confidences']): void {
+    const { tokens, tags } = sentence;
+    const { domain } = sentence.attributes;
+    const { strict, seen, onPair } = this.options;
     const sides = [tags, predicted];
     const marked = sides.map((side) => this.counts.length > 1 && marksEnds(side));
     this.counts = this.counts.filter(({ endsMarked }) => marked.every((isSo, side) => !isSo || endsMarked[side]));
@@ -128,6 +140,7 @@ export class Scorer {
       const [gold, given] = sides.map((sideTags, side) =>
         strict ? wellFormedSpansOf(sideTags, endsMarked[side]!) : spansOf(sideTags),
       );
+      if (all === this.counts[0]!.all) onPair?.({ sentence, gold: gold!, predicted: given!, confidences });
       const extents = new Map<number, Pairing>();
       const at = ({ start, end }: Span): Pairing =>
         getOrCreate(extents, start * tokens.length + end, () => ({ start, end }));

@@ -24,6 +24,7 @@ import { SoundWriter } from './match/sound/writer.js';
 import type { GazetteerSummary } from './store/gazetteer.js';
 import { countWords, type TextWords } from './selection/text-words.js';
 import { startingWeights } from './selection/weights.js';
+import { ItemWriter } from './items/writer.js';
 import { GazetteerWriter } from './store/writer.js';
 
 /** No matching by sound: Latin uses English names as they are, and Han characters say too little of a sound. */
@@ -58,6 +59,7 @@ async function writeGazetteer(
 ): Promise<GazetteerSummary> {
   const extract = new Extract(source.path);
   const writer = new GazetteerWriter(folder, lang, abbreviationsOf(inputs.sentences));
+  const items = new ItemWriter(folder, lang);
   let sounds: SoundWriter | undefined;
   try {
     onProgress({ task: 'mapping classes to labels' });
@@ -78,6 +80,7 @@ async function writeGazetteer(
       if (done - reported >= 10_000)
         onProgress({ task: 'expanding the classes', done: (reported = done), total: source.summary.names });
       expansion.add(namings[0]!.key, namings);
+      items.add(namings, mapping);
       done += namings.length;
     }
     for (const [key, written] of mentioned) if (extract.keyFrom(key) !== key) expansion.add(key, [], written);
@@ -88,6 +91,8 @@ async function writeGazetteer(
     if (sounds) onProgress({ task: 'learning how English names are spelled' });
     const bySound =
       sounds?.finish(inputs.sentences, parameters, [...expansion.dropped, ...wordsTooCommonForSound(parameters)]) ?? 0;
+    onProgress({ task: 'sorting the items' });
+    items.finish();
     onProgress({ task: 'packing the gazetteer' });
     const counts = writer.finish((matcherWith) => chooseMatchOptions(matcherWith, lang, inputs.sentences, parameters));
     return {
@@ -104,6 +109,7 @@ async function writeGazetteer(
   } finally {
     extract.close();
     writer.close();
+    items.close();
     sounds?.close();
   }
 }
@@ -132,7 +138,7 @@ export async function buildGazetteer(
     }),
     settings,
   };
-  const built = await produce(context, { kind: 'gazetteer', version: 4, inputs }, (folder) =>
+  const built = await produce(context, { kind: 'gazetteer', version: 5, inputs }, (folder) =>
     writeGazetteer(folder, { ...given, text }, { ...request, extract }, context.onProgress),
   );
   if (built.summary.entries === 0 && !request.isMember && !request.isCandidate) {

@@ -55,7 +55,7 @@ function* differences(from: Gazetteer | undefined, to: Gazetteer): Generator<Dif
       const lost = !same && before.length > 0 && partnerOf(entry, to, before);
       if (lost) yield { change: 'relabelled', ...row, was: lost.label };
       else if (!same) yield { change: 'added', ...row };
-      else if (same.items.join() !== entry.items.join())
+      else if (same.items.toSorted().join() !== entry.items.toSorted().join())
         yield { change: 'relinked', ...row, was: idsOf(same).join(' ') };
     }
   }

@@ -13,7 +13,7 @@ import type { Mapping } from './classes/mapping.js';
 import type { Match } from './match/matcher.js';
 import { describeCriterion } from './classes/meanings.js';
 import { NO_LABEL } from './classes/overrides.js';
-import { requireGazetteer } from './store/gazetteer.js';
+import { type Gazetteer, requireGazetteer } from './store/gazetteer.js';
 import { isClass, partsOf, type Role, type Type } from './classes/types.js';
 import type { Usage } from './selection/usage.js';
 import { requireKey } from './edits/user-names.js';
@@ -66,6 +66,7 @@ export interface Explanation {
 
 const FEATURES_SHOWN = 5;
 export const EXTRACT_GONE = 'the extract of Wikidata that it was built from is gone';
+const NO_EVIDENCE = "its build did not list it, and a track's or a bundle's gazetteer does not keep the reasons";
 const KEPT_BY: Record<ScoredLabel['by'], string> = {
   class: 'mapped class',
   corpus: 'training mention',
@@ -154,28 +155,35 @@ function explainBuild(home: string, key: string, parameters: FittedParameters): 
   }
 }
 
-/** Why a name is in a language's current gazetteer, or is not. */
+/** Why a name is in a gazetteer, or is not. `path` is its folder, and `home` has the extract that it was built from. */
+export function explainIn(
+  gazetteer: Gazetteer,
+  { home, path }: { home: string; path: string },
+  name: string,
+): Explanation {
+  const parameters = readParameters(path);
+  const key = gazetteer.keyOf(name);
+  const built: BuildExplanation = parameters
+    ? explainBuild(home, key, parameters)
+    : { items: [], labels: [], reason: gazetteer.items ? NO_EVIDENCE : 'no imported list has this name' };
+  const labels = new Map(built.labels.map((label) => [label.label, label]));
+  const entries = gazetteer.entriesOf(key);
+  for (const { label, items } of gazetteer.editsOf(key)?.before ?? [])
+    if (!gazetteer.has(key, label)) labels.set(label, { label, kept: false, rule: 'blocked', ids: items.map(qid) });
+  for (const { label, how, items } of entries) {
+    if (how === 'added' || !labels.has(label))
+      labels.set(label, { label, kept: true, rule: how === 'added' ? 'added' : 'listed', ids: items.map(qid) });
+  }
+  const matches = gazetteer
+    .matchText(name)
+    .filter(({ start, end }) => gazetteer.keyOf(name.slice(start, end)) === key)
+    .map(({ label, ids, how }) => ({ label, ids, how }));
+  const reason = labels.size > 0 ? undefined : built.reason;
+  return { name, key, kept: entries.length > 0, ...built, reason, labels: [...labels.values()], matches };
+}
+
 export async function explainName(home: string, lang: string, name: string): Promise<Explanation> {
   requireKey(name);
-  const parameters = readParameters(requireGazetteer(home, lang).path);
-  return withCurrentGazetteer(home, lang, (gazetteer) => {
-    const key = gazetteer.keyOf(name);
-    const built: BuildExplanation = parameters
-      ? explainBuild(home, key, parameters)
-      : { items: [], labels: [], reason: 'no imported list has this name' };
-    const labels = new Map(built.labels.map((label) => [label.label, label]));
-    const entries = gazetteer.entriesOf(key);
-    for (const { label, items } of gazetteer.editsOf(key)?.before ?? [])
-      if (!gazetteer.has(key, label)) labels.set(label, { label, kept: false, rule: 'blocked', ids: items.map(qid) });
-    for (const { label, how, items } of entries) {
-      if (how === 'added' || !labels.has(label))
-        labels.set(label, { label, kept: true, rule: how === 'added' ? 'added' : 'listed', ids: items.map(qid) });
-    }
-    const matches = gazetteer
-      .matchText(name)
-      .filter(({ start, end }) => gazetteer.keyOf(name.slice(start, end)) === key)
-      .map(({ label, ids, how }) => ({ label, ids, how }));
-    const reason = labels.size > 0 ? undefined : built.reason;
-    return { name, key, kept: entries.length > 0, ...built, reason, labels: [...labels.values()], matches };
-  });
+  const { path } = requireGazetteer(home, lang);
+  return withCurrentGazetteer(home, lang, (gazetteer) => explainIn(gazetteer, { home, path }, name));
 }

@@ -6,6 +6,7 @@ import { normalForm } from '../text/normal-form.js';
 import { applyEdits } from './edits/apply-edits.js';
 import { isOrdinary } from './selection/denoise.js';
 import { type InputFiles, readInputs } from './inputs.js';
+import { uniteItems } from './items/union.js';
 import { readParameters } from './selection/parameters-file.js';
 import { type GazetteerSummary, withGazetteer } from './store/gazetteer.js';
 import { usageOfWords } from './selection/usage.js';
@@ -47,6 +48,7 @@ async function writeUnion(
         }
       });
     }
+    uniteItems(folder, members);
     const counts = writer.finish();
     if (counts.entries > 0 || isCandidate)
       return { lang, ...counts, members: Object.fromEntries(members.map(({ id, summary }) => [summary.lang, id])) };
@@ -67,7 +69,7 @@ export async function uniteGazetteers(
 ): Promise<Artifact<GazetteerSummary>> {
   const { lang, train, members } = request;
   const inputs = { lang, train: train && (await hashCorpus(train)), members: members.map(({ id }) => id) };
-  const union = await produce(context, { kind: 'gazetteer', version: 2, inputs }, (folder) =>
+  const union = await produce(context, { kind: 'gazetteer', version: 3, inputs }, (folder) =>
     writeUnion(context, folder, request),
   );
   return applyEdits(context, union);

@@ -35,7 +35,7 @@ export class FolderRegistry extends LanguageRegistry {
     for (const [lang, folder] of foldersByLanguage(folders)) {
       const { source, batcher, loaded } = preloadModel(folder, home);
       const chosen = gazetteerFor(folder, home);
-      const gazetteer = chosen && openServedGazetteer({ ...chosen, stamp: lang });
+      const gazetteer = chosen && openServedGazetteer({ ...chosen, stamp: lang, home });
       const labels = [...new Set([...readCard(folder).labels, ...(gazetteer?.store.labels ?? [])])].sort();
       const model = { id: basename(resolve(folder)), source, batcher };
       const served = { lang, labels, gazetteer, model };
@@ -53,6 +53,10 @@ export class FolderRegistry extends LanguageRegistry {
 
   languages(): string[] {
     return [...this.served.keys()];
+  }
+
+  problemOf(): undefined {
+    return undefined;
   }
 
   close(): void {

@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import type { FastifyBaseLogger } from 'fastify';
-import { editsFile, readEdits } from '../gazetteer/edits/edits-file.js';
+import { versionWith } from '../gazetteer/edits/apply-edits.js';
+import { editsFile, editsProblem, readEdits } from '../gazetteer/edits/edits-file.js';
 import { requireGazetteer } from '../gazetteer/store/gazetteer.js';
 import { getOrCreate } from '../platform/collections.js';
 import { builtLanguages, pointerFile, readCurrent } from '../platform/current.js';
 import { messageOf } from '../platform/errors.js';
 import { isLanguage, isTrack } from '../text/languages.js';
 import { Batcher } from './batcher.js';
-import { HttpError } from './http-error.js';
 import { LanguageRegistry, openServedGazetteer, type Served, type ServedGazetteer } from './registry.js';
 
 const RETRY_MS = 5000;
@@ -24,7 +24,7 @@ function stampOf(file: string): string {
 /** What each language has published. Every request looks for a newer one, so none is answered from an old version. */
 export class HomeRegistry extends LanguageRegistry {
   /** By language, the publication that failed to open. The one before it is served meanwhile. */
-  readonly failures = new Map<string, { stamp: string; time: number }>();
+  readonly failures = new Map<string, { stamp: string; time: number; problem: string }>();
   onSwap: ((lang: string) => void) | undefined;
   private readonly open = new Map<string, Published>();
   private readonly batchers = new Map<string, Batcher>();
@@ -38,6 +38,10 @@ export class HomeRegistry extends LanguageRegistry {
 
   languages(): string[] {
     return builtLanguages(this.home).filter((lang) => isLanguage(lang) || isTrack(lang));
+  }
+
+  problemOf(lang: string): string | undefined {
+    return this.failures.get(lang)?.problem;
   }
 
   close(): void {
@@ -67,24 +71,27 @@ export class HomeRegistry extends LanguageRegistry {
     } catch (error) {
       if (failed?.stamp !== stamp)
         this.log.error({ lang, error: messageOf(error) }, 'the published gazetteer does not open');
-      this.failures.set(lang, { stamp, time: Date.now() });
+      // Other messages may name the server's files.
+      const cause =
+        editsProblem(this.home, lang) ?? `the gazetteer of ${lang} does not open; the server's log says why`;
+      const problem = old ? `${cause}. Version ${old.gazetteer.source.id} is served meanwhile` : cause;
+      this.failures.set(lang, { stamp, time: Date.now(), problem });
       return old;
     }
-  }
-
-  protected override refusalOf(lang: string): HttpError {
-    if (!this.failures.has(lang)) return super.refusalOf(lang);
-    return new HttpError(503, `the gazetteer of ${lang} does not open; the server's log says why`);
   }
 
   private load(lang: string, stamp: string): Published | undefined {
     const { home } = this;
     const current = readCurrent(home, lang);
     if (!current.gazetteer) return undefined;
-    const { id, path } = requireGazetteer(home, lang);
-    const gazetteer = openServedGazetteer({ id, path, edits: readEdits(home, lang), stamp });
+    const published = requireGazetteer(home, lang);
+    const edits = readEdits(home, lang);
+    const version = versionWith(published, edits);
+    const gazetteer = openServedGazetteer({ id: version, path: published.path, edits, stamp, home });
     const batcher = getOrCreate(this.batchers, lang, () => new Batcher(() => this.withModel(lang).model.source));
-    const model = current.model ? { id: current.model, source: { home, lang, current, stamp }, batcher } : undefined;
+    const model = current.model
+      ? { id: current.model, source: { home, lang, current, version, stamp }, batcher }
+      : undefined;
     return { lang, labels: gazetteer.store.labels, gazetteer, model };
   }
 }

@@ -11,6 +11,8 @@ import { HttpError } from './http-error.js';
 export interface GazetteerSource extends GazetteerChoice {
   /** Changes with the version and the edits. */
   stamp: string;
+  /** The home folder that has its extract of Wikidata, which explanations read. */
+  home: string;
 }
 
 export interface ServedGazetteer {
@@ -53,6 +55,14 @@ export abstract class LanguageRegistry {
     return Promise.resolve();
   }
 
+  /** Why a language's latest version or edits are not served. It is known once the language has been looked up. */
+  abstract problemOf(lang: string): string | undefined;
+
+  problems(): string[] {
+    this.all();
+    return this.languages().flatMap((lang) => this.problemOf(lang) ?? []);
+  }
+
   /** The languages that open. */
   all(): Served[] {
     return this.languages().flatMap((lang) => this.find(lang) ?? []);
@@ -70,15 +80,13 @@ export abstract class LanguageRegistry {
     throw new HttpError(404, `${lang} has a gazetteer, but no model; run "wikigain build --lang ${lang}"`);
   }
 
-  protected refusalOf(lang: string): HttpError {
-    return new HttpError(404, `there is no gazetteer for ${quote(lang)}; GET /languages lists them`);
-  }
-
   /** A server with one language needs none named. */
   private get(lang = this.onlyLanguage()): Served {
     const found = this.find(lang);
     if (found) return found;
-    throw this.refusalOf(lang);
+    const problem = this.problemOf(lang);
+    if (problem) throw new HttpError(503, problem);
+    throw new HttpError(404, `there is no gazetteer for ${quote(lang)}; GET /languages lists them`);
   }
 
   private onlyLanguage(): string {

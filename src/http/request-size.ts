@@ -4,6 +4,8 @@ import { sum } from '../platform/collections.js';
 export const LONGEST_SHORT_BODY = 2 ** 13;
 /** In the unit of `workOf`, for a model and for matching by sound: a few sentences. */
 export const MOST_SHORT_WORK = 2 ** 9;
+/** To link. */
+export const MOST_SHORT_SPANS = 16;
 /** Even an empty text takes a model about as long as this many characters do. */
 const WORK_PER_TEXT = 16;
 

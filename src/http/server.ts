@@ -9,7 +9,7 @@ import { formatJson } from '../platform/json-records.js';
 import { guardAccess } from './access.js';
 import { trackConnections } from './connections.js';
 import { addMetrics } from './metrics.js';
-import { addPageRoutes } from './page-routes.js';
+import { addPageRoutes } from './pages/routes.js';
 import { httpErrorOf } from './http-error.js';
 import { type HttpSettings, LIMITS, DEFAULT_PORT } from './settings.js';
 import type { LanguageRegistry } from './registry.js';

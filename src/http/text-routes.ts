@@ -19,6 +19,8 @@ export function addTextRoutes(app: FastifyInstance, registry: LanguageRegistry, 
   for (const [route, summary] of [
     ['/match', "Finds the gazetteer's names"],
     ['/tag', 'Finds entities with the model'],
+    ['/link', 'Gives a Wikidata item to each span that another tagger found'],
+    ['/explain', 'Tells why the gazetteer has a name or lacks it, as "gazetteer explain" does'],
   ] as const) {
     const schema = { summary, body: BODY_SCHEMAS[route], response: RESPONSE_SCHEMAS[route] };
     app.post(route, { schema }, (request: TextRequest, reply) => handler.answer(route, request, reply));

@@ -1,17 +1,25 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashCorpus, readTaggedCorpus, writeCorpus } from '../corpus/files.js';
 import { isGenerated } from '../corpus/provenance.js';
 import { mentionKeys, type Sentence } from '../corpus/sentence.js';
 import { tagsOf } from '../corpus/tags.js';
 import { lookUpTagger } from '../evaluate/look-up.js';
-import { type Breakdown, score, type Scores } from '../evaluate/score.js';
+import { MistakeFinder, type Mistakes } from '../evaluate/mistakes.js';
+import { type Breakdown, score, Scorer, type Scores } from '../evaluate/score.js';
 import { likeliestMatches } from '../gazetteer/match/matcher.js';
 import { type Artifact, artifactPath, produce, type StepContext } from '../platform/artifacts.js';
 import { chunks } from '../platform/collections.js';
+import { readStored, writeJson } from '../platform/files.js';
 import type { OnProgress } from '../platform/progress.js';
 import { withTagger } from './inference/open.js';
 import { SENTENCES_AT_ONCE } from './input/raw-text.js';
-import type { Tagger, TagOptions } from './inference/tagger.js';
+import type { TaggedTokens, Tagger, TagOptions } from './inference/tagger.js';
+
+const MISTAKES_FILE = 'mistakes.json';
+const MISTAKES_FORMAT = 1;
+/** Of each kind. */
+const MISTAKES_KEPT = 40;
 
 export interface Scoring {
   scores: Scores;
@@ -28,19 +36,44 @@ const breakdownOf = ({ micro, macro, mentionDetection, labels }: Scores): Breakd
   labels,
 });
 
+type PredictOptions = TagOptions & { task: string; onProgress: OnProgress };
+
+async function* predictions(
+  tagger: Tagger,
+  sentences: readonly Sentence[],
+  { task, onProgress, ...options }: PredictOptions,
+): AsyncGenerator<TaggedTokens & { tags: string[] }> {
+  for (const [done, part] of chunks(sentences, SENTENCES_AT_ONCE).entries()) {
+    onProgress({ task, done: done * SENTENCES_AT_ONCE, total: sentences.length });
+    const tokens = part.map((sentence) => sentence.tokens);
+    for (const [index, found] of (await tagger.predict(tokens, options)).entries())
+      yield { ...found, tags: tagsOf(found.spans, tokens[index]!.length) };
+  }
+}
+
 export async function predictTags(
   tagger: Tagger,
   sentences: readonly Sentence[],
-  { task, onProgress, ...options }: TagOptions & { task: string; onProgress: OnProgress },
+  options: PredictOptions,
 ): Promise<string[][]> {
   const predicted: string[][] = [];
-  for (const part of chunks(sentences, SENTENCES_AT_ONCE)) {
-    onProgress({ task, done: predicted.length, total: sentences.length });
-    const tokens = part.map((sentence) => sentence.tokens);
-    const found = await tagger.tagTokens(tokens, options);
-    predicted.push(...found.map((spans, index) => tagsOf(spans, tokens[index]!.length)));
-  }
+  for await (const { tags } of predictions(tagger, sentences, options)) predicted.push(tags);
   return predicted;
+}
+
+/** For a word in a span, the span's score, and for any other the chance that it is in none. */
+function confidencesOf({ spans, marginals }: TaggedTokens): number[] {
+  const confidences = marginals().map(([outside]) => outside!);
+  for (const { start, end, score } of spans) confidences.fill(score, start, end);
+  return confidences;
+}
+
+/** The model's mistakes on the dev set. The first release kept none. */
+export function readMistakes(scores: Pick<Artifact<unknown>, 'path'>): Mistakes | undefined {
+  const file = join(scores.path, MISTAKES_FILE);
+  return existsSync(file)
+    ? readStored<{ mistakes: Mistakes }>(file, 'the mistakes', MISTAKES_FORMAT).mistakes
+    : undefined;
 }
 
 /** Scores a model on each file, and keeps its predictions beside the scores. */
@@ -55,7 +88,7 @@ export async function scoreModel(
     files: await Promise.all([train ?? [], files].flat().map(hashCorpus)),
     ...(!train && { train: null }),
   };
-  return produce(context, { kind: 'scores', version: 2, inputs }, async (folder) => {
+  return produce(context, { kind: 'scores', version: 3, inputs }, async (folder) => {
     const known = (train ? await readTaggedCorpus(train) : []).filter((sentence) => !isGenerated(sentence));
     const seen = mentionKeys(known);
     return withTagger(context, artifactPath(context.home, 'model', model.id), async (tagger) => {
@@ -65,7 +98,18 @@ export async function scoreModel(
       for (const file of files) {
         const gold = await readTaggedCorpus(file);
         const progress = { task: `scoring on ${file}`, onProgress: context.onProgress };
-        const predicted = await predictTags(tagger, gold, progress);
+        const finder =
+          scorings.length === 0
+            ? new MistakeFinder(MISTAKES_KEPT, tagger.card.gazetteer ? tagger.match : undefined)
+            : undefined;
+        const scorer = new Scorer({ seen, onPair: finder?.add });
+        const predicted: string[][] = [];
+        for await (const found of predictions(tagger, gold, progress)) {
+          scorer.add(gold[predicted.length]!, found.tags, finder && confidencesOf(found));
+          predicted.push(found.tags);
+        }
+        if (finder)
+          await writeJson(join(folder, MISTAKES_FILE), { format: MISTAKES_FORMAT, mistakes: finder.mistakes() });
         const name = scorings.length === 0 ? 'dev.conll' : `test-${scorings.length}.conll`;
         const tagged = gold.map((sentence, index) => ({ ...sentence, tags: predicted[index]! }));
         await writeCorpus(join(folder, name), tagged, 'conll');
@@ -75,7 +119,7 @@ export async function scoreModel(
             : undefined;
         const lookedUp = gold.map(({ tokens }) => lookUp(tokens));
         scorings.push({
-          scores: score(gold, predicted, { seen }),
+          scores: scorer.scores(),
           lookUp: breakdownOf(score(gold, lookedUp)),
           ...(emptied && { withoutGazetteer: breakdownOf(score(gold, emptied)) }),
         });

@@ -112,7 +112,7 @@ function findUnused(home: string, { keep, otherModels }: PruneOptions): { unused
     isBusy(stored, leased.since);
   const inUse = withSources(stored, [
     ...idsOfVersions(pointers.flatMap((pointer) => keptVersions(pointer, keep))),
-    ...Object.values(publishedReports(home)),
+    ...publishedReports(home).map(({ report }) => report),
     ...baseExtractIds(home),
     ...leased.ids,
     ...all.filter(isKept).map(({ id }) => id),

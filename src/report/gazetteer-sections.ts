@@ -4,13 +4,16 @@ import { ruleRows } from '../gazetteer/selection/rule-effects.js';
 import type { GazetteerSummary } from '../gazetteer/store/gazetteer.js';
 import { count, percent } from '../text/figures.js';
 import { type Findings, titleOf } from './findings.js';
-import { bar, type Html, html, itemLink, table } from './html.js';
+import { bar, type Html, html, itemLink, table, worstMarker } from './html.js';
 
 const CLASSES_SHOWN = 15;
 
 function coverageTable({ labels, coverage, precision, how }: Coverage, entries: Record<string, number>): Html {
+  const marked = worstMarker(
+    Object.fromEntries(Object.entries(labels).map(([label, counts]) => [label, counts.coverage])),
+  );
   const rows = Object.entries(labels).map(([label, counts]) => [
-    label,
+    marked(label),
     count(entries[label] ?? 0),
     count(counts.mentions),
     count(counts.covered),

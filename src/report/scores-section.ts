@@ -1,44 +1,43 @@
-import { type Breakdown, confusionRows } from '../evaluate/score.js';
+import { type Breakdown, confusionRows, type Score } from '../evaluate/score.js';
 import type { Scoring } from '../model/scoring.js';
 import { count } from '../text/figures.js';
 import { titleOf } from './findings.js';
-import { bar, type Content, type Html, html, table } from './html.js';
+import { bar, type Content, type Html, html, matrix, table, worstMarker } from './html.js';
 
 const figure = (value: number | undefined): string => value?.toFixed(3) ?? '';
 
-function scoreTables({ scores, lookUp }: Scoring): Html {
-  const row = (
-    name: Content,
-    pick: (breakdown: Breakdown) => (Breakdown['macro'] & { gold?: number }) | undefined,
-  ): Content[] => {
+export function scoreTables({ scores, lookUp }: Pick<Scoring, 'scores'> & Partial<Scoring>): Html {
+  const others = Object.entries({ 'F1, unseen': scores.unseen, 'F1, look-up': lookUp }).filter(([, other]) => other);
+  const row = (name: Content, pick: (breakdown: Breakdown) => (Score & { gold?: number }) | undefined): Content[] => {
     const score = pick(scores)!;
-    const unseen = scores.unseen && pick(scores.unseen);
     return [
       name,
-      score.gold === undefined ? '' : count(score.gold),
+      bar(score.f1, figure(score.f1)),
       figure(score.precision),
       figure(score.recall),
-      bar(score.f1, figure(score.f1)),
-      figure(unseen?.f1),
-      figure(pick(lookUp)?.f1),
+      score.gold === undefined ? '' : count(score.gold),
+      ...others.map(([, other]) => figure(pick(other!)?.f1)),
     ];
   };
+  const marked = worstMarker(
+    Object.fromEntries(Object.entries(scores.labels).map(([label, { f1, gold }]) => [label, gold > 0 ? f1 : null])),
+  );
   const rows = [
-    ...Object.keys(scores.labels).map((label) => row(label, ({ labels }) => labels[label])),
+    ...Object.keys(scores.labels).map((label) => row(marked(label), ({ labels }) => labels[label])),
     row(html`<b>Macro</b>`, ({ macro }) => macro),
     row(html`<b>Micro</b>`, ({ micro }) => micro),
     row('Mention detection', ({ mentionDetection }) => mentionDetection),
   ];
   const domains = Object.entries(scores.domains).map(([domain, { micro, macro }]) => [
     domain,
-    count(micro.gold),
     figure(macro.f1),
     figure(micro.f1),
+    count(micro.gold),
   ]);
   const [confusionHead, ...confusion] = confusionRows(scores);
-  return html`${table(['Label', 'Mentions', 'Precision', 'Recall', 'F1', 'F1, unseen', 'F1, look-up'], rows)}
-    ${domains.length > 1 && table(['Domain', 'Mentions', 'Macro-F1', 'Micro-F1'], domains)}
-    <details><summary>Confusion matrix</summary>${table(confusionHead!, confusion)}</details>`;
+  return html`${table(['Label', 'F1', 'Precision', 'Recall', 'Mentions', ...others.map(([name]) => name)], rows)}
+    ${domains.length > 1 && table(['Domain', 'Macro-F1', 'Micro-F1', 'Mentions'], domains)}
+    <details><summary>Confusion matrix</summary>${matrix('Confusion matrix', confusionHead!, confusion)}</details>`;
 }
 
 export function scoresSection(files: readonly string[], scorings: readonly Scoring[]): Html {

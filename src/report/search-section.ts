@@ -1,7 +1,7 @@
 import type { SearchSummary } from '../embedding-search/winners.js';
 import { count, duration } from '../text/figures.js';
 import type { SearchFindings } from './findings.js';
-import { bar, type Html, html, table } from './html.js';
+import { bar, type Html, html, matrix, table } from './html.js';
 import { plot, type Point } from './plot.js';
 
 /** Before the controller has learned anything. */
@@ -15,7 +15,7 @@ function episodesTable({ candidates, episodes, best }: SearchSummary): Html {
     count(episode.steps),
     duration(episode.seconds),
   ]);
-  return html`<div class="episodes">${table(['Episode', ...candidates.map(({ name }) => name), 'Held-out macro-F1', 'Steps', 'Time'], rows)}</div>`;
+  return html`<div class="episodes">${matrix('Episodes', ['Episode', ...candidates.map(({ name }) => name), 'Held-out macro-F1', 'Steps', 'Time'], rows)}</div>`;
 }
 
 function candidatesTable({ candidates, episodes, best }: SearchSummary): Html {

@@ -5,7 +5,7 @@ import { nameOf } from '../model/ensemble.js';
 import type { Scoring } from '../model/scoring.js';
 import type { Artifact } from '../platform/artifacts.js';
 import { mean, sum } from '../platform/collections.js';
-import { count, duration, percent } from '../text/figures.js';
+import { count, duration, percent, points } from '../text/figures.js';
 import { bar, type Html, html, table } from './html.js';
 import { plot, type Point } from './plot.js';
 
@@ -42,13 +42,14 @@ export function relianceSection(summary: ModelSummary, { scores, withoutGazettee
     name,
     bar(full, full.toFixed(3)),
     bar(emptied, emptied.toFixed(3)),
+    points(full - emptied),
   ];
   const lambdas = methodsOf(summary).flatMap(({ name, records }) =>
     records[0]!.lambda === undefined ? [] : [[name, mean(records.map(({ lambda }) => lambda!)).toFixed(3)]],
   );
   return html`<h2>How much it leans on the gazetteer</h2>
     ${table(
-      ['Dev F1', 'With its gazetteer', 'With it emptied'],
+      ['Dev F1', 'With its gazetteer', 'With it emptied', 'Gain, in points'],
       [
         ...Object.entries(scores.labels).map(([label, { f1 }]) => row(label, f1, withoutGazetteer.labels[label]?.f1)),
         row('Macro', scores.macro.f1, withoutGazetteer.macro.f1),

@@ -10,3 +10,11 @@ export function duration(seconds: number): string {
 
 export const fileSize = (bytes: number): string =>
   bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** A difference of shares, in percentage points and with its sign. */
+export const points = (difference: number): string =>
+  (100 * difference).toLocaleString('en', {
+    minimumFractionDigits: 1,
+    maximumFractionDigits: 1,
+    signDisplay: 'exceptZero',
+  });

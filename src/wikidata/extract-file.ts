@@ -19,6 +19,7 @@ export type NameRow = [
   sitelinks: number,
   types: string,
   description?: string,
+  localDescription?: string,
 ];
 
 export interface ExtractSummary {
@@ -40,16 +41,25 @@ export interface ExtractSummary {
 export type LabelPair = [label: string, english: string];
 
 export function rowOf(naming: Naming): Required<NameRow> {
-  const { key, item, text, sitelinks, types, description } = naming;
+  const { key, item, text, sitelinks, types, description, localDescription } = naming;
   const flags =
     (naming.isLabel ? LABEL : 0) |
     (naming.isBorrowed ? BORROWED : 0) |
     (naming.wasQualified ? QUALIFIED : 0) |
     (naming.isDescribedInEnglish ? DESCRIBED_IN_ENGLISH : 0);
-  return [key, item, text, flags, sitelinks, types, description];
+  return [key, item, text, flags, sitelinks, types, description, localDescription];
 }
 
-function namingOf([key, item, text, flags, sitelinks, types, description = '']: NameRow): Naming {
+function namingOf([
+  key,
+  item,
+  text,
+  flags,
+  sitelinks,
+  types,
+  description = '',
+  localDescription = '',
+]: NameRow): Naming {
   return {
     key,
     item,
@@ -61,6 +71,7 @@ function namingOf([key, item, text, flags, sitelinks, types, description = '']: 
     types,
     description,
     isDescribedInEnglish: (flags & DESCRIBED_IN_ENGLISH) > 0,
+    localDescription,
   };
 }
 

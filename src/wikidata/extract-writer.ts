@@ -12,11 +12,12 @@ import { LabelSample, SAMPLE_SCHEMA, SAMPLE_SIZES, type SampleState } from './la
 import { namerFor } from './naming.js';
 
 /** The version in the recipe of an extract that `patchExtract` can start from. */
-export const EXTRACT_VERSION = 3;
+export const EXTRACT_VERSION = 4;
 
 const SCHEMA = `
   CREATE TABLE names (
     key TEXT, item INTEGER, text TEXT, flags INTEGER, sitelinks INTEGER, types TEXT, description TEXT,
+    localDescription TEXT,
     PRIMARY KEY (key, item)
   ) WITHOUT ROWID;
   CREATE TABLE classes (id INTEGER PRIMARY KEY, name TEXT, parents TEXT NOT NULL);
@@ -67,7 +68,7 @@ function addItems(
 ): ExtractSummary {
   const { lang, counts } = state;
   extract.exec('CREATE TEMP TABLE unsorted AS SELECT * FROM names LIMIT 0');
-  const unsorted = new BatchInsert<Required<NameRow>>(extract, 'unsorted', 7);
+  const unsorted = new BatchInsert<Required<NameRow>>(extract, 'unsorted', 8);
   const addClass = extract.prepare('INSERT INTO classes VALUES (?, ?, ?)');
   const namingsOf = namerFor(lang);
   const sample = new LabelSample(extract, lang, state.sample);

@@ -22,6 +22,8 @@ export interface Naming {
   /** The item's, in English, or else in the language. Empty if it has neither. */
   description: string;
   isDescribedInEnglish: boolean;
+  /** The item's in the language, if `description` is not that one. */
+  localDescription: string;
 }
 
 function typesOf({ instanceOf, subclassOf, traits }: Item): string {
@@ -40,7 +42,9 @@ export function namerFor(lang: string): (item: Item) => Naming[] {
     const { id, sitelinks, descriptions = {} } = item;
     const types = typesOf(item);
     const isDescribedInEnglish = 'en' in descriptions;
-    const description = descriptions.en ?? descriptions[languageCodes.find((code) => code in descriptions) ?? ''] ?? '';
+    const inLanguage = descriptions[languageCodes.find((code) => code in descriptions) ?? ''] ?? '';
+    const description = descriptions.en ?? inLanguage;
+    const localDescription = inLanguage === description ? '' : inLanguage;
     const add = (written: string | null | undefined, isLabel: boolean, isBorrowed: boolean): void => {
       if (!written) return;
       const text = plainName(written);
@@ -58,6 +62,7 @@ export function namerFor(lang: string): (item: Item) => Naming[] {
         types,
         description,
         isDescribedInEnglish,
+        localDescription,
       });
     };
     for (const codes of sources) {

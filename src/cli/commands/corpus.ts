@@ -1,19 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { Document } from '../../corpus/document.js';
-import { type ReadOptions, requireTags, streamCorpus, streamDocuments } from '../../corpus/files.js';
+import { streamCorpus, streamDocuments } from '../../corpus/files.js';
 import { whereItFits } from '../../corpus/layout.js';
-import { mentionKeys } from '../../corpus/sentence.js';
 import { CorpusCounter, type CorpusStats, SplitComparison } from '../../corpus/stats.js';
 import { type Scheme, SCHEMES, spansOf, tagsOf } from '../../corpus/tags.js';
 import { formatDocuments, OUTPUT_FORMATS, type OutputFormat } from '../../corpus/writers.js';
-import { scoreFiles } from '../../evaluate/predictions.js';
 import { checkNotSameFile, writeWhole } from '../../platform/files.js';
 import { devBeside } from '../../service/home-files.js';
 import { count } from '../../text/figures.js';
 import type { OffsetUnit } from '../../text/offsets.js';
 import { readOptionsOf, withLayoutOptions } from '../corpus-options.js';
 import { invocationOf } from '../invocation.js';
-import { formatScores } from '../tables.js';
 import { formatTable, warn, write } from '../terminal.js';
 
 function formatStats({ documents, sentences, tokens, mentions, labels }: CorpusStats): string {
@@ -67,34 +64,7 @@ async function convert(
   await invocationOf(command).print(counter.stats(), formatStats(counter.stats()));
 }
 
-async function mentionsIn(train: string, readOptions: ReadOptions): Promise<Set<string>> {
-  const keys = new Set<string>();
-  for await (const part of streamCorpus(train, readOptions))
-    for (const key of mentionKeys(requireTags(part, train))) keys.add(key);
-  return keys;
-}
-
-async function score(
-  gold: string,
-  predicted: string,
-  { strict, train }: { strict?: boolean; train?: string },
-  command: Command,
-): Promise<void> {
-  const readOptions = readOptionsOf(command);
-  const seen = train === undefined ? undefined : await mentionsIn(train, whereItFits(readOptions));
-  const scores = await scoreFiles(gold, predicted, { ...readOptions, strict, seen });
-  await invocationOf(command).print(scores, formatScores(scores));
-}
-
 export function addCorpusCommands(program: Command): void {
-  withLayoutOptions(program.command('score'))
-    .description('score predictions against gold tags')
-    .argument('<gold>')
-    .argument('<predicted>', 'a corpus, or a tag a line')
-    .option('--strict', 'ignore ill-formed spans, which conlleval repairs')
-    .option('--train <file>', 'also score the mentions that this corpus lacks')
-    .action(score);
-
   const corpus = program.command('corpus').description('check and convert corpora');
   withLayoutOptions(corpus.command('stats'))
     .description('count a corpus, and warn of rare labels and of overlap with its dev set')

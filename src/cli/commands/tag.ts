@@ -1,5 +1,7 @@
 import { type Command, Option } from 'commander';
 import { streamCorpus } from '../../corpus/files.js';
+import type { Gazetteer } from '../../gazetteer/store/gazetteer.js';
+import { linkingTagger } from '../../model/inference/linking-tagger.js';
 import { withTagger } from '../../model/inference/open.js';
 import { packMoreVectors } from '../../embedding-search/candidates/more-vectors.js';
 import type { Tagger } from '../../model/inference/tagger.js';
@@ -39,8 +41,8 @@ async function tag(file: string, options: TagOptions, command: Command): Promise
     : partsOfText(textInputOf(file, options), files.length > 0);
   const count = options.processes ?? (gpu || files.length === 0 ? 1 : processesFor(files, folder));
   if (count === 1) {
-    const tagAll = async (tagger: Tagger): Promise<void> => {
-      for await (const part of parts) await write(await tagPart(tagger, part, output));
+    const tagAll = async (tagger: Tagger, store: Gazetteer | undefined): Promise<void> => {
+      for await (const part of parts) await write(await tagPart(linkingTagger(tagger, store), part, output));
     };
     return withTagger(invocation, folder, tagAll, gazetteer, moreVectors);
   }

@@ -3,7 +3,8 @@ import type { Sentence } from '../../corpus/sentence.js';
 import { tagsOf } from '../../corpus/tags.js';
 import { formatConll } from '../../corpus/writers.js';
 import { SENTENCES_AT_ONCE } from '../../model/input/raw-text.js';
-import type { Entity, ScoredSpan, Tagger } from '../../model/inference/tagger.js';
+import type { LinkingTagger } from '../../model/inference/linking-tagger.js';
+import type { Entity, ScoredSpan } from '../../model/inference/tagger.js';
 import { chunks } from '../../platform/collections.js';
 import { formatJson } from '../../platform/json-records.js';
 import { type OffsetUnit, toUnit } from '../../text/offsets.js';
@@ -13,7 +14,6 @@ const GATHERED_LENGTH = 2 ** 15;
 
 /** As much of the input as is tagged at once. */
 export type Part = { texts: string[] } | { documents: RawDocument[] } | { sentences: Sentence[] };
-export type PartTagger = Pick<Tagger, 'tagTexts' | 'tagTokens'>;
 
 export interface Output {
   json: boolean;
@@ -65,7 +65,7 @@ function formatTaggedSentence(sentence: Sentence, spans: readonly ScoredSpan[], 
 }
 
 /** Returns what `tag` prints for the part. */
-export async function tagPart(tagger: PartTagger, part: Part, output: Output): Promise<string> {
+export async function tagPart(tagger: LinkingTagger, part: Part, output: Output): Promise<string> {
   if ('texts' in part) {
     const found = await tagger.tagTexts(part.texts);
     return found.map((entities, index) => formatTagged(part.texts[index]!, entities, output)).join('');

@@ -2,10 +2,11 @@ import { statSync } from 'node:fs';
 import { availableParallelism, freemem } from 'node:os';
 import { Readable } from 'node:stream';
 import { bytesOfWeights } from '../../model/folder.js';
+import type { LinkingTagger } from '../../model/inference/linking-tagger.js';
 import type { ModelSource } from '../../model/inference/model-cache.js';
 import { TaggerProcess } from '../../model/inference/tagger-process.js';
 import { range, sum } from '../../platform/collections.js';
-import { type Output, type Part, type PartTagger, tagPart } from './parts.js';
+import { type Output, type Part, tagPart } from './parts.js';
 
 /** Less text than this does not repay starting a process. */
 const BYTES_PER_PROCESS = 2 ** 16;
@@ -37,7 +38,7 @@ export class TaggingPool {
 
   /** Each part's output, in the parts' order. The model is opened before any input is read. */
   async *tag(parts: AsyncIterable<Part>, output: Output): AsyncGenerator<string> {
-    const idle = this.processes.map((child): PartTagger => ({
+    const idle = this.processes.map((child): LinkingTagger => ({
       tagTexts: async (texts) => (await child.tag(this.source, { texts })).entities,
       tagTokens: async (sentences) => (await child.tag(this.source, { sentences })).entities,
     }));

@@ -40,7 +40,12 @@ export interface Reader<Unit> {
   open(sample: readonly Unit[], source: Source): Parser<Unit>;
 }
 
-export function inputError({ file }: Source, line: number | undefined, cause: string, fix: string): InputError {
+export function inputError(
+  { file }: { file?: string | undefined },
+  line: number | undefined,
+  cause: string,
+  fix: string,
+): InputError {
   return new InputError({ file, line, cause, fix });
 }
 

@@ -1,6 +1,6 @@
 import { joinAcross, splitSentences } from '../../text/sentences.js';
 import { type Extent, FINE_STYLE, tokenize } from '../../text/tokens.js';
-import { checkDocumentSize, type Document, DOCUMENT_ID } from '../document.js';
+import { checkDocumentSize, type Document, DOCUMENT_ID, type DocumentSpan } from '../document.js';
 import type { Sentence } from '../sentence.js';
 import { sameSpan, type Span, tagsOf } from '../tags.js';
 import { attributesOf, type Source } from './reader.js';
@@ -8,7 +8,7 @@ import { attributesOf, type Source } from './reader.js';
 const byPlace = (a: Span, b: Span): number => a.start - b.start || b.end - a.end;
 
 /** A token has one tag, so of spans that overlap, the first and longest is kept. The spaces at its edges are not. */
-function flatten(text: string, spans: readonly Span[], tally: (what: string) => void): Span[] {
+function flatten(text: string, spans: readonly DocumentSpan[], tally: (what: string) => void): DocumentSpan[] {
   const trimmed = spans.flatMap((span) => {
     const words = text.slice(span.start, span.end).replace(/[\u200b\p{Cc}]/gu, ' ');
     const start = span.end - words.trimStart().length;
@@ -18,7 +18,7 @@ function flatten(text: string, spans: readonly Span[], tally: (what: string) => 
     tally('mentions of no text are left out');
     return [];
   });
-  const flat: Span[] = [];
+  const flat: DocumentSpan[] = [];
   for (const span of trimmed.sort(byPlace)) {
     const last = flat.at(-1);
     if (!last || span.start >= last.end) flat.push(span);
@@ -40,7 +40,11 @@ function tokensOf(text: string, { start: from, end: to }: Extent): Extent[] {
 }
 
 /** Cuts the tokens that an edge of a span runs through, so that the span keeps its extent. */
-function tagTokens(tokens: readonly Extent[], spans: readonly Span[], onCut: () => void): [Extent[], string[]] {
+function tagTokens(
+  tokens: readonly Extent[],
+  spans: readonly DocumentSpan[],
+  onCut: () => void,
+): [Extent[], Pick<Sentence, 'tags' | 'confidences'>] {
   const edges = spans.flatMap((span) => [span.start, span.end].map((offset) => ({ offset, span })));
   const pieces: Extent[] = [];
   const cutting = new Set<Span>();
@@ -55,9 +59,13 @@ function tagTokens(tokens: readonly Extent[], spans: readonly Span[], onCut: () 
   }
   cutting.forEach(onCut);
   const placeOf = (edge: number): number => piecesBefore[edge] ?? pieces.length;
-  const placed = spans.map(({ label }, index) => ({ start: placeOf(2 * index), end: placeOf(2 * index + 1), label }));
+  const placed = spans.map((span, index) => ({ ...span, start: placeOf(2 * index), end: placeOf(2 * index + 1) }));
   const whole = placed.filter(({ start, end }) => start < end);
-  return [pieces, tagsOf(whole, pieces.length)];
+  const tags = tagsOf(whole, pieces.length);
+  if (whole.every(({ confidence }) => confidence === undefined)) return [pieces, { tags }];
+  const confidences = new Array<number | undefined>(pieces.length).fill(undefined);
+  for (const { start, end, confidence } of whole) confidences.fill(confidence, start, end);
+  return [pieces, { tags, confidences }];
 }
 
 /**
@@ -65,7 +73,7 @@ function tagTokens(tokens: readonly Extent[], spans: readonly Span[], onCut: () 
  * sentence's tokens, from a format that has them.
  */
 export function documentOfSpans(
-  document: Omit<Document, 'sentences'>,
+  document: Omit<Document, 'sentences' | 'spans'> & { spans?: DocumentSpan[] | undefined },
   source: Source,
   line: number,
   given?: readonly Extent[][],
@@ -85,13 +93,13 @@ export function documentOfSpans(
     const firstToken = nextToken;
     while ((flat[nextSpan]?.start ?? Infinity) < extent.end) nextSpan++;
     while ((givenTokens?.[nextToken]?.start ?? Infinity) < extent.end) nextToken++;
-    const [pieces, tags] = tagTokens(
+    const [pieces, tagged] = tagTokens(
       givenTokens?.slice(firstToken, nextToken) ?? tokensOf(text, extent),
       flat.slice(firstSpan, nextSpan),
       () => tally('spans begin or end inside a word, which is cut there'),
     );
     const tokens = pieces.map(({ start, end }) => text.slice(start, end));
-    return tokens.length > 0 ? [{ tokens, ...(document.spans && { tags }), attributes: {}, line }] : [];
+    return tokens.length > 0 ? [{ tokens, ...(document.spans && tagged), attributes: {}, line }] : [];
   });
 
   const attributes = attributesOf({ [sentences.length > 1 ? DOCUMENT_ID : 'id']: id, ...metadata });
@@ -100,5 +108,9 @@ export function documentOfSpans(
   sentences.forEach((sentence, index) =>
     Object.assign(sentence, index === 0 ? { attributes, startsDocument: true } : { attributes: inherited }),
   );
-  return { ...document, spans: document.spans?.toSorted(byPlace), sentences };
+  return {
+    ...document,
+    spans: document.spans?.map(({ start, end, label }) => ({ start, end, label })).sort(byPlace),
+    sentences,
+  };
 }

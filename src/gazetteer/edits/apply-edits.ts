@@ -6,6 +6,7 @@ import {
   findIntact,
   MANIFEST,
   produce,
+  type Recipe,
   requireIntact,
   type StepContext,
 } from '../../platform/artifacts.js';
@@ -18,7 +19,7 @@ import {
   type Version,
 } from '../../platform/current.js';
 import { hashValue, share } from '../../platform/files.js';
-import { APPLIED_EDITS_FILE, writeAppliedEdits } from './edits.js';
+import { APPLIED_EDITS_FILE, type Edits, readAppliedEdits, writeAppliedEdits } from './edits.js';
 import { readEdits } from './edits-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer, type Gazetteer } from '../store/gazetteer.js';
 
@@ -35,6 +36,18 @@ async function linkAll(source: string, destination: string): Promise<void> {
   }
 }
 
+function recipeOf(given: Artifact<GazetteerSummary>, edits: Edits): Recipe {
+  const isLong = edits.add.length + edits.block.length > MAX_IN_RECIPE;
+  return { kind: 'gazetteer', version: 1, inputs: { base: baseOf(given), edits: isLong ? hashValue(edits) : edits } };
+}
+
+/** The version that a gazetteer is with these edits, whether or not `applyEdits` has made it yet. */
+export function versionWith(given: Artifact<GazetteerSummary>, edits: Edits): string {
+  const { add, block } = readAppliedEdits(given.path);
+  if (hashValue({ add, block }) === hashValue(edits)) return given.id;
+  return edits.add.length + edits.block.length === 0 ? baseOf(given) : hashValue(recipeOf(given, edits));
+}
+
 /**
  * A gazetteer with the home folder's edits in place of any that it had. It is a new artifact, so that whatever was
  * made from it is made again when the edits change. It shares its base's files.
@@ -47,9 +60,7 @@ export async function applyEdits<Summary extends GazetteerSummary>(
   const base = (edited && findIntact<Summary>(context.home, 'gazetteer', edited.base)) ?? given;
   const edits = readEdits(context.home, lang);
   if (edits.add.length + edits.block.length === 0 && !base.summary.edited) return base;
-  const isLong = edits.add.length + edits.block.length > MAX_IN_RECIPE;
-  const inputs = { base: edited?.base ?? base.id, edits: isLong ? hashValue(edits) : edits };
-  const derived = await produce(context, { kind: 'gazetteer', version: 1, inputs }, async (folder) => {
+  const derived = await produce(context, recipeOf(given, edits), async (folder) => {
     requireIntact(base.path, 'full');
     await linkAll(base.path, folder);
     await writeAppliedEdits(folder, edits);
@@ -57,7 +68,7 @@ export async function applyEdits<Summary extends GazetteerSummary>(
     return {
       ...base.summary,
       ...counts,
-      edited: { base: inputs.base, added: edits.add.length, blocked: edits.block.length },
+      edited: { base: baseOf(given), added: edits.add.length, blocked: edits.block.length },
     };
   });
   return given.reused ? derived : { ...derived, reused: false, seconds: given.seconds + derived.seconds };

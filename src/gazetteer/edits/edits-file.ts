@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { type Document, isSeq, parseDocument, YAMLSeq } from 'yaml';
 import { checkFormat, InputError, quote } from '../../platform/errors.js';
 import { writeWhole } from '../../platform/files.js';
@@ -69,12 +69,29 @@ function replacing(changes: readonly Edit[]): (edit: Edit) => Edit | undefined {
   return ({ name, label }) => (byId.size > 0 ? (byId.get(idOf(name, label)) ?? byId.get(idOf(name))) : undefined);
 }
 
+/** The earlier edits that these changes leave. */
+export function withoutReplaced(edits: readonly Edit[], changes: readonly Edit[]): Edit[] {
+  const replacementOf = replacing(changes);
+  return edits.filter((edit) => !replacementOf(edit));
+}
+
 /** The catalogue's edits, then the YAML file's. A name that the YAML file blocks is not added from the catalogue. */
 export function readEdits(home: string, lang: string): Edits {
   const { add, block } = parse(editsFile(home, lang)).edits;
   const catalogue = readCatalogue(home, lang);
-  const blocking = replacing(block);
-  return { add: [...catalogue.add.filter((edit) => !blocking(edit)), ...add], block: [...catalogue.block, ...block] };
+  return { add: [...withoutReplaced(catalogue.add, block), ...add], block: [...catalogue.block, ...block] };
+}
+
+/** Why a language's edits cannot be read, with the file named from the home folder. Undefined if they can. */
+export function editsProblem(home: string, lang: string): string | undefined {
+  try {
+    readEdits(home, lang);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const { file = editsFile(home, lang), line, cause, fix } = error.problem;
+    return `${relative(home, file)}${line === undefined ? '' : `:${line}`} is broken: ${cause}; ${fix}`;
+  }
 }
 
 /**

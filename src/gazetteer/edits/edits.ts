@@ -60,9 +60,8 @@ export function changesOf(edits: Edits, keyOf: NormalForm, entriesOf: (key: stri
       change.before.filter(({ label }) => !blocks(change, label)).map((entry) => [entry.label, entry]),
     );
     for (const { name, label = '', id } of change.add) {
-      const items = new Set([...(byLabel.get(label)?.items ?? []), ...(id ? [itemNumber(id)] : [])]);
-      const sorted = [...items].sort((a, b) => a - b);
-      byLabel.set(label, { key, label, name, items: sorted, typical: true, how: 'added', singleUse: false });
+      const items = [...new Set([...(id ? [itemNumber(id)] : []), ...(byLabel.get(label)?.items ?? [])])];
+      byLabel.set(label, { key, label, name, items, typical: true, how: 'added', singleUse: false });
     }
     change.after = [...byLabel.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
   }

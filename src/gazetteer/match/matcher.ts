@@ -6,7 +6,7 @@ export const HOWS = ['name', 'added', 'borrowed', 'spelling', 'inflection', 'sou
 export type How = (typeof HOWS)[number];
 
 export interface Match extends Span {
-  /** The Wikidata items of this name and label. Empty for a name from a user's list. */
+  /** The Wikidata items of this name and label, the likeliest first. Empty for a name from a user's list. */
   ids: string[];
   how: How;
 }

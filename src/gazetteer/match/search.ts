@@ -232,8 +232,7 @@ export class Search {
     for (let index = 0; index < facts.length;) {
       const { label } = facts[index]!;
       let { items } = facts[index++]!;
-      while (facts[index]?.label === label)
-        items = [...new Set([...items, ...facts[index++]!.items])].sort((a, b) => a - b);
+      while (facts[index]?.label === label) items = [...new Set([...items, ...facts[index++]!.items])];
       matches.push({ start, end, label: this.labels[label]!, ids: items.map(qid), how });
     }
   }

@@ -16,7 +16,7 @@ const TYPICAL_CHANCE = 0.5;
 /** A sound match adds its own uncertainty, so less likely classes are not matched by sound. */
 const MIN_SOUND_CHANCE = 0.15;
 
-const itemsOf = (namings: readonly Naming[]): number[] => namings.map(({ item }) => item).sort((a, b) => a - b);
+const itemsOf = (namings: readonly Naming[]): number[] => namings.map(({ item }) => item);
 
 /** Takes names one at a time, and writes those that are kept. */
 export class Expansion {

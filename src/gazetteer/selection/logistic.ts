@@ -29,13 +29,18 @@ function solve(rows: Float64Array[]): number[] {
   return rows.map((row, index) => row.at(-1)! / row[index]!);
 }
 
-/** Logistic regression by Newton's method, regularised towards `start`, so that few examples barely move it. */
-export function fitLogistic(
-  examples: readonly Example[],
+/** The equations of one of Newton's steps. */
+export interface NewtonSystem {
+  /** Adds the features' outer product times `curvature`, and the features times `slope` on the right. */
+  add(features: readonly number[], curvature: number, slope: number): void;
+}
+
+/** Minimises a convex loss by Newton's method, with each weight pulled towards `start`. `addLoss` adds the data's terms. */
+export function minimise(
   start: readonly number[],
-  regularisation: number | readonly number[],
+  strengths: readonly number[],
+  addLoss: (weights: readonly number[], system: NewtonSystem) => void,
 ): number[] {
-  const strengths = typeof regularisation === 'number' ? start.map(() => regularisation) : regularisation;
   const size = start.length;
   let weights = [...start];
   for (let iteration = 0; iteration < ITERATIONS; iteration++) {
@@ -45,17 +50,17 @@ export function fitLogistic(
       row[size] = strengths[index]! * (start[index]! - weights[index]!);
       return row;
     });
-    for (const { features, outcome, weight } of examples) {
-      const chance = chanceOf(weights, features);
-      for (let index = 0; index < size; index++) {
-        if (features[index] === 0) continue;
-        const row = rows[index]!;
-        const scaled = weight * features[index]!;
-        const curvature = scaled * chance * (1 - chance);
-        for (let column = 0; column < size; column++) row[column]! += curvature * features[column]!;
-        row[size]! += scaled * (outcome - chance);
-      }
-    }
+    addLoss(weights, {
+      add(features, curvature, slope) {
+        for (let index = 0; index < size; index++) {
+          if (features[index] === 0) continue;
+          const row = rows[index]!;
+          const scaled = curvature * features[index]!;
+          for (let column = 0; column < size; column++) row[column]! += scaled * features[column]!;
+          row[size]! += slope * features[index]!;
+        }
+      },
+    });
     const step = solve(rows);
     // A full step from far away can overshoot.
     const longest = Math.max(...step.map(Math.abs));
@@ -63,6 +68,21 @@ export function fitLogistic(
     if (longest < 0.01) break;
   }
   return weights;
+}
+
+/** Logistic regression, regularised towards `start`, so that few examples barely move it. */
+export function fitLogistic(
+  examples: readonly Example[],
+  start: readonly number[],
+  regularisation: number | readonly number[],
+): number[] {
+  const strengths = typeof regularisation === 'number' ? start.map(() => regularisation) : regularisation;
+  return minimise(start, strengths, (weights, system) => {
+    for (const { features, outcome, weight } of examples) {
+      const chance = chanceOf(weights, features);
+      system.add(features, weight * chance * (1 - chance), weight * (outcome - chance));
+    }
+  });
 }
 
 export function sigmoid(x: number): number {

@@ -68,7 +68,7 @@ export interface Entry {
   key: string;
   label: string;
   name: string;
-  /** The numbers of its Wikidata items. */
+  /** The numbers of its Wikidata items, the likeliest first. */
   items: number[];
   /** Whether it is sure enough, and plain enough, to be written into new sentences. */
   typical: boolean;
@@ -82,8 +82,8 @@ export interface Entry {
   sense?: Sense | undefined;
 }
 
-/** The `items` column has numbers parted by commas, in any order and with repeats. */
+/** The `items` column has numbers parted by commas, with repeats. */
 export function parseItems(items: string): number[] {
   if (!items.includes(',')) return items ? [Number(items)] : [];
-  return [...new Set(items.split(',').map(Number))].sort((a, b) => a - b);
+  return [...new Set(items.split(',').map(Number))];
 }

@@ -12,7 +12,7 @@ export interface Fact {
   /** An index into the gazetteer's labels. */
   label: number;
   singleUse: boolean;
-  /** In rising order. */
+  /** The likeliest first. */
   items: number[];
 }
 

@@ -24,6 +24,7 @@ import type { Meaning } from '../classes/meanings.js';
 import type { RuleEffect } from '../selection/rule-effects.js';
 import { Search } from '../match/search.js';
 import { Trie } from './trie.js';
+import { type ItemStore, openItems } from '../items/store.js';
 import type { Type } from '../classes/types.js';
 
 export interface GazetteerSummary {
@@ -94,6 +95,8 @@ export class Gazetteer {
   readonly counts: Record<string, number>;
   /** A name's key here. A gazetteer keeps the normal form that it was built in. */
   readonly keyOf: NormalForm;
+  /** An imported gazetteer has none, and nor has one of the first release. */
+  readonly items: ItemStore | undefined;
   private readonly database: Sqlite;
   private readonly metadata: GazetteerMetadata;
   private readonly selectByKey: Statement<[string], Row>;
@@ -112,6 +115,7 @@ export class Gazetteer {
     this.database = openDatabase(file, 'the gazetteer', FORMAT, 1);
     this.metadata = readAbout<GazetteerMetadata>(this.database)!;
     this.keyOf = storedNormalForm(file, this.metadata.normalForm);
+    this.items = openItems(folder);
     this.selectByKey = this.database.prepare('SELECT * FROM entries WHERE key = ? ORDER BY label');
     this.selectAncestors = this.database.prepare<[Type], string>('SELECT levels FROM ancestors WHERE type = ?').pluck();
     this.changes = changesOf(options.edits ?? readAppliedEdits(folder), this.keyOf, (key) =>
@@ -206,6 +210,7 @@ export class Gazetteer {
   close(): void {
     this.search?.close();
     this.search = undefined;
+    this.items?.close();
     this.database.close();
   }
 

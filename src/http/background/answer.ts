@@ -1,10 +1,12 @@
+import { explainIn } from '../../gazetteer/explain.js';
 import { type Match, withTexts } from '../../gazetteer/match/matcher.js';
 import { type Gazetteer, loadGazetteer } from '../../gazetteer/store/gazetteer.js';
+import { linkingTagger } from '../../model/inference/linking-tagger.js';
 import { ModelCache, type ModelSource } from '../../model/inference/model-cache.js';
 import { getOrCreate } from '../../platform/collections.js';
 import { RefCounted } from '../../platform/ref-counted.js';
 import type { GazetteerSource } from '../registry.js';
-import { type Body, resultsOf, textsOf } from '../text-body.js';
+import { type Body, linkedResultsOf, resultsOf, type TextRoute, textsOf } from '../text-body.js';
 import type { Assignment } from './messages.js';
 import type { Pause } from './time-slices.js';
 
@@ -19,6 +21,13 @@ async function matchAll(gazetteer: Gazetteer, texts: readonly string[], pause: P
   return found;
 }
 
+async function matchedResultsOf(body: Body, gazetteer: Gazetteer, pause: Pause): Promise<object> {
+  const texts = textsOf(body);
+  const found = await matchAll(gazetteer, texts, pause);
+  const matches = texts.map((text) => withTexts(text, found.get(text)!));
+  return resultsOf(body, 'matches', matches);
+}
+
 /** Answers long requests in slices. Each is answered from one version, whatever is published meanwhile. */
 export class Answerer {
   private readonly gazetteers = new Map<string, { stamp: string; store: RefCounted<Gazetteer> }>();
@@ -28,23 +37,31 @@ export class Answerer {
     return [...this.gazetteers.values()].map(({ stamp }) => stamp);
   }
 
-  answer(body: Body, { lang, ...source }: Assignment, pause: Pause): Promise<Answer> {
-    return 'model' in source
+  async answer(route: TextRoute, body: Body, { lang, warning, ...source }: Assignment, pause: Pause): Promise<Answer> {
+    const { response, fault } = await ('model' in source
       ? this.tag(body, lang, source.model, pause)
-      : this.match(body, lang, source.gazetteer, pause);
+      : this.ask(route, body, lang, source.gazetteer, pause));
+    return { response: { lang, warning, ...response }, fault };
   }
 
-  private async match(body: Body, lang: string, source: GazetteerSource, pause: Pause): Promise<Answer> {
-    const { id: version, path, edits, stamp } = source;
+  private ask(route: TextRoute, body: Body, lang: string, source: GazetteerSource, pause: Pause): Promise<Answer> {
+    return this.open(lang, source).use(async (gazetteer) => {
+      const results =
+        route === '/explain'
+          ? explainIn(gazetteer, source, body.text!)
+          : await (route === '/link' ? linkedResultsOf : matchedResultsOf)(body, gazetteer, pause);
+      return { response: { version: source.id, ...results } };
+    });
+  }
+
+  private open(lang: string, source: GazetteerSource): RefCounted<Gazetteer> {
+    const { path, edits, stamp } = source;
     const old = this.gazetteers.get(lang);
     if (old?.stamp !== stamp) {
       this.gazetteers.set(lang, { stamp, store: new RefCounted(loadGazetteer(path, { edits })) });
       old?.store.release();
     }
-    const texts = textsOf(body);
-    const found = await this.gazetteers.get(lang)!.store.use((gazetteer) => matchAll(gazetteer, texts, pause));
-    const matches = texts.map((text) => withTexts(text, found.get(text)!));
-    return { response: { lang, version, ...resultsOf(body, 'matches', matches) } };
+    return this.gazetteers.get(lang)!.store;
   }
 
   private async tag(body: Body, lang: string, source: ModelSource, pause: Pause): Promise<Answer> {
@@ -54,8 +71,8 @@ export class Answerer {
       // The names that keep sentences whole are found first, as the tagger would find them without a pause.
       const names = gazetteer && (await matchAll(gazetteer, texts, pause));
       const matchText = names && ((text: string): Match[] => names.get(text)!);
-      return { entities: await tagger.tagTexts(texts, { match: gazetteer?.match, matchText, pause }) };
+      return { entities: await linkingTagger(tagger, gazetteer).tagTexts(texts, { matchText, pause }) };
     });
-    return { response: { lang, version, model, ...resultsOf(body, 'entities', entities) }, fault };
+    return { response: { version, model, ...resultsOf(body, 'entities', entities) }, fault };
   }
 }

@@ -33,7 +33,7 @@ async function respond(job: Job, route: TextRoute, bytes: Buffer, pause: Pause):
     signal.addEventListener('abort', () => reject(signal.reason as Error));
     void send({ id, summary, openStamps: answerer.openStamps() });
   });
-  const { response, fault } = await answerer.answer(body, assignment, pause);
+  const { response, fault } = await answerer.answer(route, body, assignment, pause);
   await pause();
   const json = Buffer.from(formatJson(response));
   for (let start = 0; start < json.length; start += CHUNK_BYTES) {

@@ -10,7 +10,9 @@ export interface BodySummary {
 }
 
 /** What a request is to be answered from. */
-export type Assignment = { lang: string } & ({ gazetteer: GazetteerSource } | { model: ModelSource });
+export type Assignment = { lang: string; warning: string | undefined } & (
+  { gazetteer: GazetteerSource } | { model: ModelSource }
+);
 
 /** How a request ended, unless it failed. `fault` is why the model did not open, if the one before it was used. */
 export type Ending = { fault: string | undefined } | { status: number; refusal: string } | { isCancelled: true };

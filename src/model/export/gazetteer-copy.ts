@@ -3,6 +3,7 @@ import { chmod, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { type Edits, readAppliedEdits, writeAppliedEdits } from '../../gazetteer/edits/edits.js';
+import { ITEMS_FILE } from '../../gazetteer/items/layout.js';
 import { SOUND_FILE } from '../../gazetteer/match/sound/candidates.js';
 import { ENTRIES_FILE, packConditions, PACKED_FILE } from '../../gazetteer/store/entries.js';
 import { type Gazetteer, loadGazetteer } from '../../gazetteer/store/gazetteer.js';
@@ -10,8 +11,8 @@ import { copy } from '../../platform/files.js';
 import type { GazetteerChoice } from '../inference/gazetteer-choice.js';
 import { type GazetteerOrigin, readOrigin, writeOrigin } from './gazetteer-origin.js';
 
-/** Matching needs no others, and the mapping and the fitted parameters list the training corpus's words. */
-const MATCHING_FILES = [ENTRIES_FILE, PACKED_FILE, SOUND_FILE];
+/** Matching and linking need no others, and the mapping and the fitted parameters list the training corpus's words. */
+const BUNDLED_FILES = [ENTRIES_FILE, PACKED_FILE, SOUND_FILE, ITEMS_FILE];
 
 export interface BundledGazetteer extends GazetteerOrigin {
   lang: string;
@@ -52,13 +53,13 @@ function addNamesView(file: string, gazetteer: Gazetteer, { add, block }: Edits)
   }
 }
 
-/** Copies what matching needs into `folder`, with the choice's edits. A damaged gazetteer is refused. */
+/** Copies what matching and linking need into `folder`, with the choice's edits. A damaged gazetteer is refused. */
 export async function copyGazetteer({ path, ...choice }: GazetteerChoice, folder: string): Promise<BundledGazetteer> {
   const edits = choice.edits ?? readAppliedEdits(path);
   const gazetteer = loadGazetteer(path, { edits });
   try {
     await mkdir(folder);
-    for (const name of MATCHING_FILES.filter((name) => existsSync(join(path, name))))
+    for (const name of BUNDLED_FILES.filter((name) => existsSync(join(path, name))))
       await copy(join(path, name), join(folder, name));
     // A copy of a read-only file is read-only.
     await chmod(join(folder, ENTRIES_FILE), 0o644);

@@ -8,9 +8,13 @@ import { currentModel, gazetteerFor } from './gazetteer-choice.js';
 import { type OpenModel, openModel } from './open.js';
 import type { Tagger } from './tagger.js';
 
-/** A model's folder, or what a language has published. A new `stamp` has the gazetteer and its edits read again. */
+/**
+ * A model's folder, or what a language has published. `version` is that of its current gazetteer with the edits as they
+ * are now. A new `stamp` has the gazetteer and its edits read again.
+ */
 export type ModelSource = { home: string; moreVectors?: MoreVectors } & (
-  { folder: string; gazetteer?: string | undefined } | { lang: string; current: Current; stamp: string }
+  | { folder: string; gazetteer?: string | undefined }
+  | { lang: string; current: Current; version: string; stamp: string }
 );
 
 export interface UsedModel {
@@ -61,7 +65,8 @@ export class ModelCache {
         old?.folder === folder ? old.model : new RefCounted(await openModel({ home }, folder, 'none', moreVectors));
       old?.gazetteer.release();
       if (old?.model !== model) old?.model.release();
-      this.loaded = { folder, model, gazetteer, version: chosen?.id };
+      const readsCurrent = 'current' in source && chosen?.id === source.current.gazetteer;
+      this.loaded = { folder, model, gazetteer, version: readsCurrent ? source.version : chosen?.id };
     } catch (error) {
       gazetteer.release();
       throw error;

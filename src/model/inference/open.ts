@@ -6,6 +6,7 @@ import { Tagger } from './tagger.js';
 
 export interface OpenModel {
   tagger: Tagger;
+  gazetteer: Gazetteer | undefined;
   close(): void;
 }
 
@@ -22,6 +23,7 @@ export async function openModel(
     const tagger = await Tagger.load(folder, gazetteer?.match ?? (() => []), options);
     return {
       tagger,
+      gazetteer,
       close() {
         tagger.dispose();
         gazetteer?.close();
@@ -36,13 +38,13 @@ export async function openModel(
 export async function withTagger<T>(
   context: StepContext,
   folder: string,
-  use: (tagger: Tagger) => Promise<T>,
+  use: (tagger: Tagger, gazetteer: Gazetteer | undefined) => Promise<T>,
   choice?: string,
   moreVectors?: MoreVectors,
 ): Promise<T> {
-  const { tagger, close } = await openModel(context, folder, choice, moreVectors);
+  const { tagger, gazetteer, close } = await openModel(context, folder, choice, moreVectors);
   try {
-    return await use(tagger);
+    return await use(tagger, gazetteer);
   } finally {
     close();
   }

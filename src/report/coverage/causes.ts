@@ -12,8 +12,6 @@ import { readParameters } from '../../gazetteer/selection/parameters-file.js';
 import { openSoundMatcher } from '../../gazetteer/match/sound/matcher.js';
 import type { Gazetteer, GazetteerSummary } from '../../gazetteer/store/gazetteer.js';
 import { type Artifact, artifactPath } from '../../platform/artifacts.js';
-import { getOrCreate } from '../../platform/collections.js';
-import { edit, type Fix, override } from './fixes.js';
 import type { Phrase } from './tallies.js';
 
 export const CAUSES = [
@@ -25,7 +23,7 @@ export const CAUSES = [
 ] as const;
 /** A sound match that is too weak to keep may still show which item is meant. */
 const MIN_SOUND_CHANCE = 0.05;
-/** If a class has another label with this chance, one mention is no reason to suggest an override. */
+/** If a class has another label with this chance, it counts as mapped to that. */
 const SETTLED_CHANCE = 0.35;
 /** Whether a noise rule dropped the item. No other rule drops a whole item. */
 const isNoise = ({ rule }: ItemExplanation): boolean => !!rule && rule !== RULES.qualifier && rule !== RULES.script;
@@ -35,19 +33,16 @@ export interface Miss extends Phrase {
   cause: (typeof CAUSES)[number];
   detail: string;
   ids: string[];
-  /** Null for a mention that is all punctuation. */
-  fix: Fix | null;
 }
 
-type Diagnosis = Pick<Miss, 'cause' | 'detail' | 'ids'> & { fix?: Fix | undefined };
+type Diagnosis = Pick<Miss, 'cause' | 'detail' | 'ids'>;
 
 interface Source extends Explainer {
-  lang: string;
   parameters: FittedParameters;
 }
 
 function diagnoseIn(
-  { lang, parameters }: Source,
+  { parameters }: Source,
   { items, labels }: BuildExplanation,
   { key, label }: Phrase,
 ): Diagnosis | undefined {
@@ -72,40 +67,33 @@ function diagnoseIn(
   const { id, role, path, chance, overridden } = item!;
   if (!role) return { cause: 'type unmapped', detail: 'the item has no class', ids: [id] };
   const isOpen = !overridden && (chance < SETTLED_CHANCE || item!.label === label);
-  const detail = `${role} of ${path[0]!.name ?? path[0]!.id} are ${isOpen ? 'mapped to no label' : `mapped to ${item!.label}`}`;
-  return {
-    cause: 'type unmapped',
-    detail,
-    ids: [id],
-    fix: isOpen ? override(lang, path[0]!.id, role, label) : undefined,
-  };
+  const detail = `${role} of ${path[0]!.name ? `${path[0]!.name} (${path[0]!.id})` : path[0]!.id} are ${isOpen ? 'mapped to no label' : `mapped to ${item!.label}`}`;
+  return { cause: 'type unmapped', detail, ids: [id] };
 }
 
 /** The explainer of a language or of each of a track's languages, or the reason that there is none. */
 function openSources(home: string, { id, summary }: Artifact<GazetteerSummary>): Source[] | string {
   const sources: Source[] = [];
-  for (const [lang, version] of Object.entries(summary.members ?? { [summary.lang]: id })) {
+  for (const version of Object.values(summary.members ?? { [summary.lang]: id })) {
     const parameters = readParameters(artifactPath(home, 'gazetteer', version));
     const explainer = parameters && openExplainer(home, parameters);
-    if (explainer) sources.push({ ...explainer, lang, parameters });
+    if (explainer) sources.push({ ...explainer, parameters });
   }
   return sources.length > 0 ? sources : summary.dropped ? 'no imported list has it under this label' : EXTRACT_GONE;
 }
 
-/** Says why each mention has no match, and what would give it one. Names in other languages are not looked at here. */
+/** Says why each mention has no match. Names in other languages are not looked at here. */
 export function explainMisses(
   home: string,
   version: Artifact<GazetteerSummary>,
   gazetteer: Gazetteer,
   phrases: readonly Phrase[],
 ): Miss[] {
-  const { lang } = version.summary;
   const sources = openSources(home, version);
   const sounds = openSoundMatcher(
     { folder: version.path, keyOf: gazetteer.keyOf, isBlocked: () => false },
     MIN_SOUND_CHANCE,
   );
-  const overridden = new Map<string, string>();
 
   function diagnose(missed: Phrase): Diagnosis {
     const phrase = { ...missed, key: missed.key && gazetteer.keyOf(missed.name) };
@@ -126,23 +114,8 @@ export function explainMisses(
     return { cause: 'not in Wikidata', detail: '', ids: [] };
   }
 
-  /** A class can be given only one label, so only its commonest miss suggests an override. */
-  function isFirstFor({ file, line }: Fix, label: string): boolean {
-    const type = file + line.slice(0, line.indexOf('label:'));
-    return getOrCreate(overridden, type, () => label) === label;
-  }
-
   try {
-    return phrases.map((phrase) => {
-      const { fix, ...diagnosis } = diagnose(phrase);
-      const { name, key, label } = phrase;
-      // An item that was dropped for another reason may be a mere namesake, so the line leaves it out.
-      return {
-        ...phrase,
-        ...diagnosis,
-        fix: !key ? null : fix && isFirstFor(fix, label) ? fix : edit(lang, 'add', name, label),
-      };
-    });
+    return phrases.map((phrase) => ({ ...phrase, ...diagnose(phrase) }));
   } finally {
     sounds?.close?.();
     if (typeof sources !== 'string') for (const source of sources) source.close();

@@ -1,6 +1,6 @@
 import { sum } from '../../platform/collections.js';
 import type { Cell } from '../../platform/csv.js';
-import type { Fix } from './fixes.js';
+import type { Advice } from './fixes.js';
 import type { LanguageReport, VersionFigures } from './study.js';
 
 interface CsvFile {
@@ -12,7 +12,8 @@ interface CsvFile {
 const FIGURES = ['entries', 'mentions', 'covered', 'coverage', 'matches', 'right', 'precision'] as const;
 const MISS = ['name', 'label', 'count', 'cause', 'detail'] as const;
 const MAPPING = ['id', 'name', 'role', 'label', 'chance', 'mentions'] as const;
-const FIX = ['fix_file', 'fix_section', 'fix_line'];
+const EFFECT = ['gained', 'lost', 'falseHits'] as const;
+const FIX = ['fix', 'gained', 'lost', 'false_hits', 'train_gained', 'train_lost', 'train_false_hits'];
 
 const cellsOf = <T, K extends keyof T>(record: T, fields: readonly K[]): T[K][] => fields.map((field) => record[field]);
 
@@ -26,8 +27,10 @@ function figureRows({ labels, entries, coverage, precision }: LanguageReport | V
   ];
 }
 
-/** Without its dash, which a spreadsheet would take for the start of a formula. */
-const fixCells = (fix: Fix | null): Cell[] => [fix?.file, fix?.section, fix?.line.slice(2)];
+const fixCells = ({ fix, effects }: Advice): Cell[] => [
+  fix?.command,
+  ...[effects?.corpus, effects?.train].flatMap((effect) => EFFECT.map((field) => effect?.[field])),
+];
 
 export const CSV_FILES: Record<string, CsvFile> = {
   'coverage.csv': {
@@ -46,7 +49,7 @@ export const CSV_FILES: Record<string, CsvFile> = {
   },
   'misses.csv': {
     columns: [...MISS, 'ids', ...FIX],
-    rowsOf: ({ misses }) => misses.map((miss) => [...cellsOf(miss, MISS), miss.ids.join(' '), ...fixCells(miss.fix)]),
+    rowsOf: ({ misses }) => misses.map((miss) => [...cellsOf(miss, MISS), miss.ids.join(' '), ...fixCells(miss)]),
   },
   'false-hits.csv': {
     columns: ['name', 'label', 'wrong', 'right', 'gold', 'how', 'ids', ...FIX],
@@ -54,7 +57,7 @@ export const CSV_FILES: Record<string, CsvFile> = {
       falseHits.map((hit) => [
         ...cellsOf(hit, ['name', 'label', 'count', 'right', 'gold', 'how']),
         hit.ids.join(' '),
-        ...fixCells(hit.fix),
+        ...fixCells(hit),
       ]),
   },
   'mapping.csv': {

@@ -1,19 +1,83 @@
+// The edits that a report offers. Each is tried first, and none is offered that loses anything.
 import { stringify } from 'yaml';
-import type { Role } from '../../gazetteer/classes/types.js';
+import type { Sentence } from '../../corpus/sentence.js';
+import { type Effect, type TriedEdit, tryEdits, tryTogether } from './trials.js';
 
-/** A line of YAML, and where in the home folder it goes. */
 export interface Fix {
+  /** For a POSIX shell. */
+  command: string;
+  /** The same edit as a line of YAML, and where in the home folder it goes. */
   file: string;
-  section: 'add' | 'block' | 'classes';
+  section: TriedEdit['action'];
   line: string;
 }
 
-const lineOf = (fields: object): string => `- ${stringify(fields, { collectionStyle: 'flow', lineWidth: 0 }).trim()}`;
-
-export function edit(lang: string, section: 'add' | 'block', name: string, label: string): Fix {
-  return { file: `edits/${lang}.yaml`, section, line: lineOf({ name, label }) };
+export interface Advice {
+  /** Null if the edit would lose something, or gain nothing. */
+  fix: Fix | null;
+  /** What the edit does on the report's corpus, and on the training corpus if there is one. Null if there is no edit to try. */
+  effects: { corpus: Effect; train: Effect | null } | null;
 }
 
-export function override(lang: string, id: string, role: Role, label: string): Fix {
-  return { file: `mappings/${lang}.yaml`, section: 'classes', line: lineOf({ id, role, label }) };
+export const NO_ADVICE: Advice = { fix: null, effects: null };
+
+const shellWord = (word: string): string => (/^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+export const commandWords = (lang: string, { action, name, label }: TriedEdit): string[] =>
+  [
+    'wikigain',
+    'gazetteer',
+    action,
+    '--lang',
+    lang,
+    '--label',
+    label,
+    ...(name.startsWith('-') ? ['--'] : []),
+    name,
+  ].map(shellWord);
+
+function fixOf(lang: string, edit: TriedEdit): Fix {
+  const { action, name, label } = edit;
+  const line = `- ${stringify({ name, label }, { collectionStyle: 'flow', lineWidth: 0 }).trim()}`;
+  return { command: commandWords(lang, edit).join(' '), file: `edits/${lang}.yaml`, section: action, line };
+}
+
+export const loses = ({ lost, falseHits }: Effect): boolean => lost > 0 || falseHits > 0;
+
+const gains = ({ gained, falseHits }: Effect): boolean => gained > 0 || falseHits < 0;
+
+/** Edits that are each harmless may still lose together, as when two blocks uncover a third name. Earlier ones stay. */
+function harmlessTogether(edits: readonly TriedEdit[], isHarmless: (edits: TriedEdit[]) => boolean): TriedEdit[] {
+  const extend = (kept: TriedEdit[], more: readonly TriedEdit[]): TriedEdit[] => {
+    if (more.length === 0 || isHarmless([...kept, ...more])) return [...kept, ...more];
+    const half = more.length >> 1;
+    return half === 0 ? kept : extend(extend(kept, more.slice(0, half)), more.slice(half));
+  };
+  return extend([], edits);
+}
+
+/** Tries each edit on the gazetteer in `folder`. */
+export function adviseOn(
+  edits: readonly TriedEdit[],
+  gazetteer: { lang: string; folder: string },
+  corpora: { corpus: readonly Sentence[]; train: readonly Sentence[] | undefined },
+): Map<TriedEdit, Advice> {
+  const { lang, folder } = gazetteer;
+  const { corpus, train } = corpora;
+  const onCorpus = tryEdits(folder, edits, corpus);
+  const onTrain = train && tryEdits(folder, edits, train);
+  const harmless = edits.filter(
+    (_, index) => gains(onCorpus[index]!) && !loses(onCorpus[index]!) && !(onTrain && loses(onTrain[index]!)),
+  );
+  const effectOf = tryTogether(folder, train ?? corpus);
+  const offered = new Set(harmlessTogether(harmless, (some) => !loses(effectOf(some))));
+  return new Map(
+    edits.map((edit, index) => [
+      edit,
+      {
+        fix: offered.has(edit) ? fixOf(lang, edit) : null,
+        effects: { corpus: onCorpus[index]!, train: onTrain?.[index] ?? null },
+      },
+    ]),
+  );
 }

@@ -1,11 +1,23 @@
-import { basename } from 'node:path';
 import { sum } from '../../platform/collections.js';
 import { count, percent } from '../../text/figures.js';
-import { barChart, legend, lineChart, type Series } from '../charts.js';
+import { legend, lineChart, type Series } from '../charts.js';
 import { mappingTable } from '../gazetteer-sections.js';
-import { type Content, type Html, html, itemLink, table, tile } from '../html.js';
+import {
+  bar,
+  type Content,
+  fileLink,
+  fileName,
+  type Html,
+  html,
+  itemLink,
+  matrix,
+  table,
+  tile,
+  worstMarker,
+} from '../html.js';
+import { markedSentence } from '../marks.js';
+import { adviceCell } from './advice-cell.js';
 import { CAUSES } from './causes.js';
-import type { Fix } from './fixes.js';
 import type { LanguageReport } from './study.js';
 
 /** The rest of each list is in its CSV file. */
@@ -13,7 +25,7 @@ const ROWS_OPEN = 12;
 const ROWS_FOLDED = 60;
 const IDS_SHOWN = 2;
 
-export const SHARES = { tick: (value: number): string => `${Number((100 * value).toFixed(1))}%`, figure: percent };
+const SHARES = { tick: (value: number): string => `${Number((100 * value).toFixed(1))}%`, figure: percent };
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const share = (value: number | null): string => (value === null ? '' : percent(value));
 const links = (ids: readonly string[]): Content => ids.slice(0, IDS_SHOWN).map((id) => html` ${itemLink(id)}`);
@@ -24,29 +36,24 @@ const seriesOf = (all: readonly Record<'coverage' | 'precision', number | null>[
 function folded<Row>(rows: readonly Row[], csvFile: string, tableOf: (rows: readonly Row[]) => Html): Html {
   const more = rows.slice(ROWS_OPEN, ROWS_FOLDED);
   return html`${tableOf(rows.slice(0, ROWS_OPEN))}
-    ${more.length > 0 && html`<details><summary>${more.length} more; ${csvFile} has all ${count(rows.length)}</summary>${tableOf(more)}</details>`}`;
-}
-
-/** The name is isolated, or a right-to-left one would reorder the quotes and commas around it. */
-function fixCell(fix: Fix | null): Content {
-  if (!fix) return '';
-  const [, head, name, tail] = /^(.*?name: )(.*)(, label: .*)$/s.exec(fix.line) ?? ['', fix.line];
-  return html`<code>${head}<bdi>${name}</bdi>${tail}</code><small>${fix.file}, under ${fix.section}</small>`;
+    ${more.length > 0 && html`<details><summary>${more.length} more</summary>${tableOf(more)}</details>`}
+    <p>${fileLink(csvFile)} has all ${count(rows.length)}.</p>`;
 }
 
 function byLabel({ labels }: LanguageReport): Html {
+  const marked = worstMarker(
+    Object.fromEntries(Object.entries(labels).map(([label, { coverage }]) => [label, coverage])),
+  );
+  const barOf = (value: number | null): Content => value !== null && bar(value, percent(value));
   const rows = Object.entries(labels).map(([label, figures]) => [
-    label,
-    count(figures.entries),
+    marked(label),
+    barOf(figures.coverage),
+    barOf(figures.precision),
     count(figures.mentions),
-    share(figures.coverage),
     count(figures.matches),
-    share(figures.precision),
+    count(figures.entries),
   ]);
-  const series = seriesOf(Object.values(labels));
-  return html`<h3>By label</h3>
-    <div class="charts">${barChart({ ...SHARES, title: 'Coverage and precision', categories: Object.keys(labels), series })}
-    ${table(['Label', 'Entries', 'Mentions', 'Coverage', 'Matches', 'Precision'], rows)}</div>`;
+  return html`<h3>By label</h3>${table(['Label', 'Coverage', 'Precision', 'Mentions', 'Matches', 'Entries'], rows)}`;
 }
 
 function overVersions({ versions, labels }: LanguageReport): Html {
@@ -71,45 +78,50 @@ function overVersions({ versions, labels }: LanguageReport): Html {
   ]);
   return html`<h3>Over versions</h3>
     <p>Each is measured on this corpus. A hollow mark is a version that was held back or rolled back. Times are UTC.</p>
-    <div class="charts">${lineChart({ ...SHARES, title: 'Coverage and precision', categories, series }, isSkipped)}
+    <div class="plots">${lineChart({ ...SHARES, title: 'Coverage and precision', categories, series }, isSkipped)}
     ${lineChart({ title: 'Entries', categories, series: [size], tick: (value) => compact.format(value), figure: count }, isSkipped)}</div>
     ${table(['Version', 'State', 'Entries', 'Coverage', 'Precision'], rows.reverse(), 2)}
-    <details><summary>Each label's coverage, with its precision beneath</summary>${table(['Version', ...Object.keys(labels)], labelRows.reverse())}</details>`;
+    <details><summary>Each label's coverage, with its precision beneath</summary>${matrix('Coverage by version and label', ['Version', ...Object.keys(labels)], labelRows.reverse())}</details>`;
 }
 
-function misses({ misses: all, causes }: LanguageReport): Html {
+function misses({ lang, misses: all, causes }: LanguageReport): Html {
   if (all.length === 0) return html`<h3>Misses</h3><p>Every mention is covered.</p>`;
   const shown = CAUSES.slice(0, causes['not listed'] ? undefined : -1);
   const rows = all.map((miss) => [
     html`<bdi>${miss.name}</bdi><small>${miss.label}</small>`,
     html`${miss.cause}<small>${miss.detail}${links(miss.ids)}</small>`,
-    fixCell(miss.fix),
+    adviceCell(lang, 'add', miss),
     count(miss.count),
   ]);
   return html`<h3>The most frequent misses</h3>
     <div class="stack" role="img" aria-label="The missed mentions by cause">${shown.map((cause, index) => causes[cause] && html`<span class="series${index}" style="flex: ${causes[cause]}"></span>`)}</div>
     ${legend(shown.map((cause) => `${cause}: ${count(causes[cause] ?? 0)}`))}
     <p>${count(sum(Object.values(causes)))} mentions have no match. "Not in Wikidata" means that no item of your source has the name.
-      A fix is a line for a file in the home folder; one under classes takes a refresh. Fixes that are taken from this
-      corpus make its figures too good, so measure on another afterwards.</p>
+      Each fix was tried first, and none is offered that loses a mention or adds a false hit. Run it with the same home folder.
+      Fixes that are taken from this corpus make its figures too good, so measure on another afterwards.</p>
     ${folded(rows, 'misses.csv', (some) => table(['Mention', 'Cause', 'Fix', 'Times'], some, 3))}`;
 }
 
-function falseHits({ falseHits: all }: LanguageReport): Html {
-  const rows = all.map(({ name, label, ids, how, example, gold, fix, count: wrong, right }) => [
-    html`<div dir="auto">${example.before} <mark style="--hue: 25"><bdi>${name}</bdi></mark> ${example.after}</div><small>${label}, by ${how}${links(ids)}</small>`,
-    gold,
-    fixCell(fix),
-    count(wrong),
-    count(right),
-  ]);
+function falseHits({ lang, labels, falseHits: all }: LanguageReport): Html {
+  const rows = all.map((hit) => {
+    const { name, label, ids, how, example } = hit;
+    const tokens = [example.before, name, example.after].filter(Boolean);
+    const start = example.before ? 1 : 0;
+    return [
+      html`${markedSentence(tokens, [{ start, end: start + 1, label }], Object.keys(labels), lang)}<small>by ${how}${links(ids)}</small>`,
+      hit.gold,
+      adviceCell(lang, 'block', hit),
+      count(hit.count),
+      count(hit.right),
+    ];
+  });
   return html`<h3>The worst false hits</h3>${all.length > 0 ? folded(rows, 'false-hits.csv', (some) => table(['Match', 'The corpus has', 'Fix', 'Wrong', 'Right'], some, 3)) : html`<p>Every match is right.</p>`}`;
 }
 
 export function languageSection(language: LanguageReport): Html {
   const { lang, corpus, sentences, version, entries, coverage, precision, mapping } = language;
   return html`<h2 id="${lang}">${lang}</h2>
-    <p>Version <code>${version}</code>, on the ${count(sentences)} sentences of <bdi>${basename(corpus)}</bdi>.</p>
+    <p>Version <code>${version}</code>, on the ${count(sentences)} sentences of ${fileName(corpus)}.</p>
     <div class="tiles">${tile(percent(coverage), 'coverage')}${tile(percent(precision), 'precision')}${tile(count(entries), 'entries')}</div>
     ${byLabel(language)} ${overVersions(language)} ${misses(language)} ${falseHits(language)}
     ${

@@ -1,8 +1,7 @@
 import { count, percent } from '../../text/figures.js';
-import { barChart } from '../charts.js';
-import { type Content, type Html, html, table, warningsOf } from '../html.js';
-import { page } from '../page.js';
-import { languageSection, SHARES } from './language-section.js';
+import { bar, type Content, fileLink, type Html, html, matrix, table, warningsOf } from '../html.js';
+import { CSV_FILES } from './csv-files.js';
+import { languageSection } from './language-section.js';
 import { PAPER_LABELS } from './paper.js';
 import type { CoverageReport, LanguageReport } from './study.js';
 
@@ -16,46 +15,35 @@ function withPaper(
 }
 
 function tableOne(languages: readonly LanguageReport[]): Html {
-  const all = new Set(
-    languages.flatMap(({ labels }) => Object.keys(labels).filter((label) => labels[label]!.mentions > 0)),
-  );
-  const labels = [...new Set([...PAPER_LABELS.filter((label) => all.has(label)), ...all])];
-  const rows = languages.map(({ lang, entries, coverage, precision, paper, labels: figures }) => [
-    html`<a href="#${lang}">${lang}</a>${paper !== null && html`<small>paper</small>`}`,
-    withPaper(entries, paper?.entries, count),
-    ...labels.map((label) =>
-      withPaper(figures[label]?.coverage, PAPER_LABELS.includes(label) ? paper?.labels[label] : undefined, percent),
-    ),
+  const labels = PAPER_LABELS.filter((label) => languages.some((language) => language.labels[label]?.mentions));
+  const rows = languages.map(({ lang, entries, coverage, paper, labels: figures }) => [
+    html`${lang}<small>paper</small>`,
     html`<b>${withPaper(coverage, paper?.coverage, percent)}</b>`,
-    percent(precision),
+    withPaper(entries, paper?.entries, count),
+    ...labels.map((label) => withPaper(figures[label]?.coverage, paper?.labels[label], percent)),
   ]);
-  return table(['Language', 'Entries', ...labels, 'Mean', 'Precision'], rows);
+  return matrix("Coverage beside the paper's", ['Language', 'Mean', 'Entries', ...labels], rows);
 }
 
 function overview(languages: readonly LanguageReport[]): Html {
-  return barChart({
-    ...SHARES,
-    title: 'Mean coverage, and precision',
-    isWide: true,
-    categories: languages.map(({ lang }) => lang),
-    series: [
-      { name: 'coverage', values: languages.map(({ coverage }) => coverage) },
-      { name: 'precision', values: languages.map(({ precision }) => precision) },
-      { name: "the paper's coverage", values: languages.map(({ paper }) => paper?.coverage) },
-    ],
-  });
+  const rows = languages.map(({ lang, entries, coverage, precision }) => [
+    html`<a href="#${lang}">${lang}</a>`,
+    bar(coverage, percent(coverage)),
+    bar(precision, percent(precision)),
+    count(entries),
+  ]);
+  return table(['Language', 'Mean coverage', 'Precision', 'Entries'], rows);
 }
 
-export function coveragePage({ caveat, warnings, languages }: CoverageReport): Html {
+export function coveragePage({ caveat, warnings, languages }: CoverageReport): { title: string; body: Html } {
   const isSeveral = languages.length > 1;
-  return page(
-    `Gazetteer coverage${isSeveral ? '' : `: ${languages[0]!.lang}`}`,
-    html`${warningsOf(warnings)}
+  const inPaper = languages.filter(({ paper }) => paper);
+  return {
+    title: `Gazetteer coverage${isSeveral ? '' : `: ${languages[0]!.lang}`}`,
+    body: html`<nav aria-label="Files">${Object.keys(CSV_FILES).map(fileLink)}</nav> ${warningsOf(warnings)}
       <p>A mention is covered when the gazetteer matches its words with its label. Precision is the share of the
         leftmost-longest matches that are a mention with that label.</p>
-      <h2>Beside the GAIN paper's Table 1</h2>
-      ${isSeveral && overview(languages)} ${tableOne(languages)}
-      <p>${caveat}</p>
-      ${languages.map(languageSection)}`,
-  );
+      ${isSeveral && overview(languages)} ${languages.map(languageSection)}
+      ${inPaper.length > 0 && html`<h2>Beside the GAIN paper's Table 1</h2> ${tableOne(inPaper)} <p>${caveat}</p>`}`,
+  };
 }

@@ -1,18 +1,22 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashCorpus, readTaggedCorpus } from '../../corpus/files.js';
+import { originalsOf } from '../../corpus/provenance.js';
 import { mentionKeys, type Sentence } from '../../corpus/sentence.js';
 import { applyEdits } from '../../gazetteer/edits/apply-edits.js';
+import { editsProblem } from '../../gazetteer/edits/edits-file.js';
 import { type MappedClass, readMappedClasses } from '../../gazetteer/classes/mapping-file.js';
 import { type GazetteerSummary, requireGazetteer, withGazetteer } from '../../gazetteer/store/gazetteer.js';
 import { type Artifact, artifactPath, findArtifact, produce, type StepContext } from '../../platform/artifacts.js';
 import { publishedOf, readPointer, type Version } from '../../platform/current.js';
 import { hashValue, readStored, writeJson } from '../../platform/files.js';
+import { normalForm } from '../../text/normal-form.js';
 import { findNamesakes, type Namesake } from '../../wikidata/namesakes.js';
 import { explainMisses, type Miss } from './causes.js';
-import { edit, type Fix } from './fixes.js';
+import { type Advice, adviseOn, NO_ADVICE } from './fixes.js';
 import type { PaperRow } from './paper.js';
-import { type FalseHit, type Tallies, tallyMatches } from './tallies.js';
+import { type FalseHit, type Phrase, type Tallies, tallyMatches } from './tallies.js';
+import type { TriedEdit } from './trials.js';
 
 const FORMAT = 1;
 const STUDY_FILE = 'study.json';
@@ -34,9 +38,8 @@ export interface Study extends Figures {
   sentences: number;
   /** Oldest first, each measured on this corpus. */
   versions: VersionFigures[];
-  misses: Miss[];
-  /** A name that is right as often as wrong has no fix. */
-  falseHits: (FalseHit & { fix: Fix | null })[];
+  misses: (Miss & Advice)[];
+  falseHits: (FalseHit & Advice)[];
   mapping: MappedClass[];
 }
 
@@ -58,7 +61,12 @@ function readPart<T>(folder: string, name: string): T {
   return readStored<T>(join(folder, name), 'the study of coverage', FORMAT);
 }
 
-export const readStudy = (folder: string): Study => readPart(folder, STUDY_FILE);
+/** The fixes in a study of the first release were never tried, and so are not offered. */
+export function readStudy(folder: string): Study {
+  const study = readPart<Study>(folder, STUDY_FILE);
+  for (const finding of [...study.misses, ...study.falseHits]) if (!finding.effects) Object.assign(finding, NO_ADVICE);
+  return study;
+}
 
 export const readNamesakes = (folder: string): Map<string, Namesake> =>
   new Map(readPart<{ found: [string, Namesake][] }>(folder, NAMESAKES_FILE).found);
@@ -90,28 +98,57 @@ function figuresOf(folder: string, sentences: readonly Sentence[]): Promise<Figu
   });
 }
 
-/** Measures a language's gazetteer and its other versions on a corpus, and explains what the current one gets wrong. */
-export async function studyCoverage(context: StepContext, lang: string, file: string): Promise<Artifact<object>> {
+function withAdvice(
+  { path: folder, summary: { lang } }: Artifact<GazetteerSummary>,
+  { misses, falseHits }: { misses: Miss[]; falseHits: FalseHit[] },
+  corpora: Parameters<typeof adviseOn>[2],
+): Pick<Study, 'misses' | 'falseHits'> {
+  const editsOf = (phrases: Phrase[], action: TriedEdit['action']): [Phrase, TriedEdit][] =>
+    phrases
+      .filter(({ name }) => normalForm(name))
+      .map((phrase) => [phrase, { action, name: phrase.name, label: phrase.label }]);
+  const edits = new Map([...editsOf(misses, 'add'), ...editsOf(falseHits, 'block')]);
+  const advice = adviseOn([...edits.values()], { lang, folder }, corpora);
+  const advised = <Finding extends Phrase>(finding: Finding): Finding & Advice => ({
+    ...finding,
+    ...(advice.get(edits.get(finding)!) ?? NO_ADVICE),
+  });
+  return { misses: misses.map(advised), falseHits: falseHits.map(advised) };
+}
+
+/**
+ * Measures a language's gazetteer and its other versions on a corpus, and explains what the current one gets wrong.
+ * Fixes are tried on `train` too. If the edits cannot be read, it measures the version that was last published.
+ */
+export async function studyCoverage(
+  context: StepContext,
+  lang: string,
+  file: string,
+  train?: string,
+): Promise<Artifact<object>> {
   const { home, onProgress } = context;
-  const current: Artifact<GazetteerSummary> = await applyEdits(context, requireGazetteer(home, lang));
+  const published = requireGazetteer(home, lang);
+  const current = editsProblem(home, lang) ? published : await applyEdits(context, published);
   const shown = versionsOf(home, lang, current.id);
-  const inputs = { study: current.id, file: await hashCorpus(file), shown };
-  return produce(context, { kind: 'coverage', version: 2, inputs }, async (folder) => {
+  const inputs = { study: current.id, file: await hashCorpus(file), train: train && (await hashCorpus(train)), shown };
+  return produce(context, { kind: 'coverage', version: 3, inputs }, async (folder) => {
     const sentences = await readTaggedCorpus(file);
+    const corpora = {
+      corpus: sentences,
+      train: train === undefined ? undefined : originalsOf(await readTaggedCorpus(train)),
+    };
     await writeJson(join(folder, MENTIONS_FILE), { format: FORMAT, keys: [...mentionKeys(sentences)] });
     onProgress({ task: `explaining the misses in ${lang}` });
     const study = await withGazetteer(current.path, (gazetteer): Omit<Study, 'versions'> => {
       const { misses, falseHits, ...figures } = tallyMatches(gazetteer.match, gazetteer.counts, sentences);
+      const findings = { misses: explainMisses(home, current, gazetteer, misses), falseHits };
+      onProgress({ task: `trying the fixes in ${lang}` });
       return {
         version: current.id,
         sentences: sentences.length,
         entries: gazetteer.entries,
         ...figures,
-        misses: explainMisses(home, current, gazetteer, misses),
-        falseHits: falseHits.map((falseHit) => ({
-          ...falseHit,
-          fix: falseHit.count > falseHit.right ? edit(lang, 'block', falseHit.name, falseHit.label) : null,
-        })),
+        ...withAdvice(current, findings, corpora),
         mapping: readMappedClasses(current.path),
       };
     });
