@@ -21,12 +21,15 @@ import { importDump } from '../dist/src/wikidata/import.js';
 import { itemNumber, qid } from '../dist/src/wikidata/item.js';
 import { exitWithUsage, print, printTable, withScratch } from './support/measure.js';
 
-/** Not fitted. A slice of Wikidata may lack sitelinks, and English text has no names to match by sound. */
-const FIXED = { sitelinks: 1, fame: 1, sound: 0 };
+/**
+ * Not fitted. A slice of Wikidata may lack sitelinks, and English text has no names to match by sound. The labels of
+ * linking sets are too noisy to say what a conflict with a good tagger's label means.
+ */
+const FIXED = { sitelinks: 1, fame: 1, sound: 0, labelled: -1, otherLabel: -1.5, personOrNot: -2 };
 /** Where a weight starts, for features that few mentions have. The others start at 0. */
 const PRIORS = {
-  ...{ part: -5, titled: 4, misspelt: 4, within: 3, demonym: 1, sameLabel: 1, otherLabel: -2, personOrNot: -3 },
-  ...{ nearWords: 1.5, passage: 0.5, classNamed: 1 },
+  ...{ part: -5, titled: 4, misspelt: 4, within: 3, demonym: 1, sameLabel: 1 },
+  ...{ nearWords: 1.5, region: 4, passage: 0.5, classNamed: 1 },
   ...{ unnamed: -4, fullName: 6, longerName: 1, abbreviation: 6, otherSurname: -3, otherAbbreviation: -2 },
 };
 const PULL = 1;

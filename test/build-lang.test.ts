@@ -12,6 +12,8 @@ import { packageFile } from '../src/platform/home.js';
 import { findPart, TEMPORAL_CLI } from '../src/platform/native/parts.js';
 import { prune } from '../src/refresh/prune.js';
 import { listVersions, rollBack } from '../src/refresh/versions.js';
+import { points } from '../src/text/figures.js';
+import { expectSoundReport } from './support/browser.js';
 import { eventually, expectRefusal, freePort, result, start, startWikigain, wikigain } from './support/command.js';
 import { fileWith, folderWith, namesIn, newContext, SAMPLE } from './support/files.js';
 import { encoder, LEARNS } from './support/training.js';
@@ -47,11 +49,13 @@ test('a build with a pretrained encoder beats the look-up, and later ones redo o
   expect(first.training.dataShares).toEqual({ corpus: share, 'data-query': share, 'data-wiki': share });
   expect(report).toMatch(/Share of the training steps.*data-wiki.*?3\d\.\d%/);
   expect(report).toContain(first.scores.macro.f1.toFixed(3));
+  expect(report).toContain(`${points(first.scores.macro.f1 - first.withoutGazetteer.macro.f1)}</b>F1 points from`);
   expect(report).toContain(`${(100 * first.coverage.coverage).toFixed(1)}%`);
 
   const { entities } = await result(home, ['tag', '--model', first.model], { input: 'Who is Grace Hopper?' });
+  const id = expect.stringMatching(/^Q\d+$/);
   expect(entities).toMatchObject([
-    { start: 7, end: 19, text: 'Grace Hopper', label: 'PER', ids: [expect.stringMatching(/^Q\d+$/)] },
+    { start: 7, end: 19, text: 'Grace Hopper', label: 'PER', ids: [id], item: { id, name: 'Grace Hopper' } },
   ]);
 
   const second = await result(home, BUILD);
@@ -130,6 +134,7 @@ test('a build trains each fold of each method in a workflow of its own, and ends
   expect(built.steps.find(({ name }) => name === 'model').seconds).toBeCloseTo(sum(seconds));
   expect(readFileSync(built.report, 'utf8')).toMatch(/leans on the gazetteer[^]*λ/);
   expect(readFileSync(built.report, 'utf8').match(/<polyline/g)).toHaveLength(2 * 2 * 3);
+  await expectSoundReport(built.report, ['Out-of-fold macro-F1', 'Mistakes', 'Gain, in points']);
   const { stdout } = await wikigain(home, ['tag', '--lang', 'en', '--format', 'conll', SAMPLE.dev]);
   expect((await result(home, ['score', SAMPLE.dev, fileWith(stdout)])).micro).toEqual(built.scores.micro);
 });

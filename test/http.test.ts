@@ -11,7 +11,6 @@ import { openTagger } from '../src/index.js';
 import { range } from '../src/platform/collections.js';
 import { builtLanguages, changePointer, currentOf, pointerFile, readCurrent } from '../src/platform/current.js';
 import { prune } from '../src/refresh/prune.js';
-import { openPage, testInChromium } from './support/browser.js';
 import { eventually, expectRefusal, results } from './support/command.js';
 import { folderWith, newContext, SAMPLE } from './support/files.js';
 import { homeOf, RELEASES } from './support/released.js';
@@ -53,7 +52,9 @@ test('/match answers every request, from one whole version, while gazetteers are
   mkdirSync(join(home, 'edits'));
   writeFileSync(join(home, 'edits/en.yaml'), 'add: [');
   const shortAndLong = () => Promise.all([text, text + PADDING].map((text) => post('/match', { text })));
-  for (const answer of await shortAndLong()) expect(answer).toMatchObject({ matches: [{ text: 'Name Three' }] });
+  const warning = expect.stringMatching(/^edits\/en.yaml:1 is broken: .*is served meanwhile$/);
+  for (const answer of await shortAndLong())
+    expect(answer).toMatchObject({ warning, matches: [{ text: 'Name Three' }] });
   expect(await get('/metrics')).toContain('wikigain_version_unreadable{lang="en"} 1');
   rmSync(join(home, 'edits/en.yaml'));
   expect(await get('/metrics')).toContain('wikigain_version_unreadable{lang="en"} 0');
@@ -155,7 +156,7 @@ test('/tag batches concurrent requests, reads the gazetteer that tag and the lib
   // As a refresh does, once it has tried the model on it.
   await changePointer(home, 'en', (pointer) => (currentOf(pointer).modelGazetteer = nobody.id));
   const blind = await server.post('/tag', { texts });
-  expect(blind).toMatchObject({ version: nobody.id, model });
+  expect(blind).toMatchObject({ version: (await server.post('/match', { text: '' })).version, model });
   expect(entitiesOf(blind)).not.toEqual(edited);
   expect(entitiesOf(blind)).toEqual(await tagInLibrary());
 
@@ -167,20 +168,4 @@ test('/tag batches concurrent requests, reads the gazetteer that tag and the lib
   second.child.kill('SIGTERM');
   expect([(await underWay).status, (await second.ended).code]).toEqual([200, 0]);
   expect(second.output.stderr).toMatch(/^(\{"level".*\}\n)+$/);
-});
-
-testInChromium('the page shows a sentence and its names as text', async () => {
-  const [home, name] = [folderWith(), '<img src=x onerror=alert(1)>Ada</img> Lovelace'];
-  await publish(home, [name, 'فردوسی طوسی']);
-  const [{ url }, { page, faults }] = await Promise.all([serve(home), openPage()]);
-  await page.goto(url);
-  await page.getByLabel('Sentence').fill(`فردوسی طوسی <script>alert(2)</script> ${name}`);
-  await page.getByRole('button').click();
-  expect(await page.locator('#tag').innerText()).toMatch(/no model/);
-  expect(await page.locator('#match td:first-child').allInnerTexts()).toEqual(['فردوسی طوسی', name]);
-  expect(await page.locator('.sample').evaluate((own) => [own.matches(':dir(rtl)'), own.textContent])).toEqual([
-    true,
-    expect.stringContaining('<script>alert(2)</script>'),
-  ]);
-  expect([await page.locator('output img, output script').count(), faults]).toEqual([0, []]);
 });

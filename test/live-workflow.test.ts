@@ -5,6 +5,7 @@ import { generateWorld } from '../bench/wikidata/world.js';
 import { runWorkflows } from '../src/service/run-workflows.js';
 import { indexFile } from '../src/wikidata/entity-index.js';
 import { importDump } from '../src/wikidata/import.js';
+import { expectSoundReport } from './support/browser.js';
 import { eventually, expectRefusal, result, startWikigain } from './support/command.js';
 import { folderWith, namesIn, newContext, SAMPLE } from './support/files.js';
 import { dumpBuild, entriesOf } from './support/live-builds.js';
@@ -48,7 +49,9 @@ test("a short live build says how deep it is, a refresh goes deeper, and a dump'
   expect(code, stderr).toBe(0);
   const depth = /\d+ items: every item with an article in the language.{1,6}s Wikipedia\. About \d+ are left/;
   expect(stdout).toMatch(depth);
-  expect(readFileSync(/\S+report\.html/.exec(stdout)[0], 'utf8')).toMatch(depth);
+  const [report] = /\S+report\.html/.exec(stdout);
+  expect(readFileSync(report, 'utf8')).toMatch(depth);
+  await expectSoundReport(report, ['Live Wikidata: en']);
 
   const refreshed = await result(home, ['gazetteer', 'refresh', '--lang', 'de']);
   expect(refreshed).toMatchObject({ status: 'published', live: { complete: true }, diff: { removed: 0 } });

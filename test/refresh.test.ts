@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openGazetteer } from '../src/index.js';
 import { importLists } from '../src/gazetteer/exchange/lists.js';
 import { openGazetteer } from '../src/index.js';
 import { readCard } from '../src/model/card.js';
@@ -107,14 +108,27 @@ test('the recent changes give the gazetteer that a new dump would', async () => 
   wikidata.edit(deleted.id, { type: 'log' });
   wikidata.edit(merged.id, { mergedInto: target.id, comment: '/* wbcreateredirect:0||Q1|Q2 */' });
   wikidata.edit(retyped.id, { entity: city, comment: '/* wbsetclaim-update:2||1 */ [[Property:P31]]: [[Q515]]' });
-  wikidata.edit(target.id, { entity: target, comment: '/* wbsetdescription-add:1|fr */ une ville' });
+  const survivor = { ...target, aliases: { en: [{ language: 'en', value: 'Bosch' }] } };
+  wikidata.edit(target.id, { entity: survivor, comment: '/* wbmergeitems-from:0||Q1 */' });
+  const other = named('Paris');
+  wikidata.edit(other.id, { entity: other, comment: '/* wbsetdescription-add:1|fr */ une ville' });
+  const linked = async () =>
+    (await openGazetteer({ lang: 'en', home }).link({ text: 'Bosch', entities: [{ start: 0, end: 5 }] })).entities[0]
+      .item?.id;
+  expect(await linked()).toBe(merged.id);
 
   const refreshed = await result(home, REFRESH);
-  expect(refreshed).toMatchObject({ status: 'published', source: 'changes', changes: { edits: 5, items: 4 } });
+  expect(refreshed).toMatchObject({ status: 'published', source: 'changes', changes: { edits: 6, items: 5 } });
+  expect(await linked()).toBe(target.id);
   expect(refreshed.diff.samples).toContainEqual(
     expect.objectContaining({ change: 'relabelled', name: 'Grace Hopper', label: 'LOC', was: 'PER' }),
   );
-  const now = [...ENTITIES.filter((own) => ![deleted, merged, retyped].includes(own)), city, NEWCOMER];
+  const now = [
+    ...ENTITIES.filter((own) => ![deleted, merged, retyped, target].includes(own)),
+    survivor,
+    city,
+    NEWCOMER,
+  ];
   const whole = await dumpBuild(addDump(sampleHome(), 'now', now, 0), join(home, 'corpora/en_train.conll'));
   expect(entriesOf({ path: join(home, 'artifacts/gazetteer', refreshed.version) })).toEqual(entriesOf(whole));
 });

@@ -41,7 +41,7 @@ describe.each(RELEASES)('the home folder that %s wrote', (release) => {
   });
 
   test('keeps its report', () => {
-    const report = join(home, 'artifacts/report', publishedReports(home).en);
+    const report = join(home, 'artifacts/report', publishedReports(home).find(({ name }) => name === 'en').report);
     expect(JSON.parse(readFileSync(join(report, 'report.json'), 'utf8')).languages[0].lang).toBe('en');
   });
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openTagger } from '../src/index.js';
 import { embeddingsIn } from '../src/model/card.js';
-import { openPage, testInChromium } from './support/browser.js';
+import { expectSoundPage, openPage, testInChromium } from './support/browser.js';
 import { eventually, expectRefusal, result, results, startWikigain } from './support/command.js';
 import { fileWith, namesIn, SAMPLE } from './support/files.js';
 import { noiseVectors, searchIn, tellingVectors } from './support/search.js';
@@ -84,7 +84,8 @@ describe('embedding-search', () => {
       found.episodes.map(({ f1 }) => f1.toFixed(4)),
     );
     expect(await page.locator('.plots figcaption').allTextContents()).toEqual(['telling', HOSTILE]);
-    expect([await page.locator('img').count(), faults]).toEqual([0, []]);
+    expect(await page.locator('img').count()).toBe(0);
+    await expectSoundPage(page, faults);
   });
 
   test('refuses a ragged row before anything is trained', async () => {

@@ -79,7 +79,7 @@ test('folders are served with no home, and long requests are answered as the lib
     status: 404,
     error: 'the model for de has no gazetteer',
   });
-  expect(await server.get('/')).toMatch(/>en<.*>de</);
+  expect(await server.get('/')).toMatch(/>English \(en\)<.*>German \(de\)</);
   expect(await server.get('/reports')).toMatch(/None yet/);
   expect(await server.get('/metrics')).toMatch(/wikigain_gazetteer_entries\{lang="en".* 251/);
 

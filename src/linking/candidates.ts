@@ -68,7 +68,9 @@ export function candidatesOf(name: string, gazetteer: Gazetteer): Candidate[] {
       if (rewrite === 'demonym' && (!item.kind.isWellKnown || nameCase === 'upper')) continue;
       add(item, { form, nameCase, rewrite, namesakes: namesakes.filter((each) => each.form === form).length });
     }
-    if (GUESSES.includes(rewrite)) continue;
+    // An entry of the user's wins, so it must not be reached from a mention that is itself a name.
+    const isName = [...found.values()].some((other) => other.rewrite === 'none' && other.form === 'label');
+    if (GUESSES.includes(rewrite) || (rewrite !== 'none' && isName)) continue;
     for (const entry of gazetteer.entriesOf(key)) {
       // The store has left out the least likely of many namesakes.
       const listed = entry.items.filter((id, rank) => found.has(id) || rank < MAX_LISTED);

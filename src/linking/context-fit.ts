@@ -21,16 +21,14 @@ export class ContextFit {
   private readonly classes = new Map<number, number>();
   /** A description often repeats the name, which says nothing. */
   private readonly nameStems: string[];
-  private readonly passage: ReadonlySet<string>;
 
   constructor(
-    { sides, passage }: Context,
+    private readonly context: Context,
     words: readonly string[],
     private readonly items: ItemStore,
   ) {
     this.nameStems = words.map(stemOf);
-    this.passage = passage;
-    for (const { words: side, isBefore } of sides) {
+    for (const { words: side, isBefore } of context.sides) {
       side.forEach((word, distance) => {
         const nearness = HALF_DISTANCE / (HALF_DISTANCE + distance);
         keepMost(this.nearStems, stemOf(word), nearness);
@@ -47,7 +45,12 @@ export class ContextFit {
   }
 
   ofPassage(item: StoredItem): number {
-    return Math.sqrt(this.ofDescription(item, (stem) => Number(this.passage.has(stem))));
+    return Math.sqrt(this.ofDescription(item, (stem) => Number(this.context.passage.has(stem))));
+  }
+
+  hasRegion(item: StoredItem): boolean {
+    const { regions } = this.context;
+    return regions.length > 0 && this.ofDescription(item, (stem) => Number(regions.includes(stem))) > 0;
   }
 
   ofClasses({ kind }: StoredItem): number {

@@ -25,7 +25,7 @@ export interface MentionFacts extends NameGroup {
   isCased: boolean;
   fit: ContextFit | undefined;
   antecedents: Antecedent[];
-  /** Those that its name led to. */
+  /** Those that its name led to, and that may take its label. */
   candidates: readonly Candidate[];
 }
 
@@ -76,7 +76,7 @@ function wholeMentionOf(choice: Choice, { key, words }: MentionFacts): 'titled' 
 }
 
 /** The chance that the item takes the mention's label, and that it takes another. */
-function labelChances({ item, listedAs = [] }: Choice, { labels }: MentionFacts): [same: number, other: number] {
+function labelChances({ item, listedAs = [] }: Choice, { labels }: Pick<MentionFacts, 'labels'>): [same: number, other: number] {
   if (labels.length === 0) return [0, 0];
   if (listedAs.some((label) => labels.includes(label))) return [1, 0];
   const total = sum(Object.values(item.kind.labels));
@@ -85,6 +85,8 @@ function labelChances({ item, listedAs = [] }: Choice, { labels }: MentionFacts)
   const scale = Math.max(total, 0.3);
   return [same / scale, (total - same) / scale];
 }
+
+export const mayTakeLabel = (choice: Choice, labels: readonly string[]): boolean => labelChances(choice, { labels })[1] < 0.9;
 
 /** The chance that the item is that of a longer name which stands in one of these relations. */
 function followed({ item }: Choice, { antecedents }: MentionFacts, ...relations: Relation[]): number {
@@ -125,7 +127,7 @@ export const FEATURES = {
   ownName: ["the mention is the item's name, letter for letter", ({ item }, { name }) => item.name === name],
   only: [
     'no other item has the whole name',
-    (choice, { candidates }) => isWhole(choice) && candidates.filter(isWhole).length === 1,
+    (choice, { candidates }) => isWhole(choice) && candidates.every((other) => other === choice || !isWhole(other)),
   ],
   oneWord: ['a name of one word', (choice, mention) => isWhole(choice) && isOneWord(mention)],
   oneWordAlias: ['an alias of one word', ({ form }, mention) => form === 'alias' && isOneWord(mention)],
@@ -199,6 +201,10 @@ export const FEATURES = {
   ],
 
   nearWords: ['its description shares words with the context', ({ item }, { fit }) => fit?.ofNearWords(item) ?? 0],
+  region: [
+    'a place whose description has the name after the comma, as in "Paris, Texas"',
+    (choice, { fit }) => isWhole(choice) && isOf(choice, 'LOC') && (fit?.hasRegion(choice.item) ?? false),
+  ],
   passage: ['it shares words with the whole passage', ({ item }, { fit }) => fit?.ofPassage(item) ?? 0],
   classNamed: ['the context names its class', ({ item }, { fit }) => fit?.ofClasses(item) ?? 0],
 

@@ -5,14 +5,14 @@ import { hasCapital } from '../text/case.js';
 import { qid } from '../wikidata/item.js';
 import { type Candidate, candidatesOf } from './candidates.js';
 import { ContextFit } from './context-fit.js';
-import { type Antecedent, type Choice, FEATURE_NAMES, featuresOf, type MentionFacts } from './features.js';
+import { type Antecedent, type Choice, FEATURE_NAMES, featuresOf, mayTakeLabel, type MentionFacts } from './features.js';
 import { contextFinder, groupMentions, LongerNames, type Mention, type NameGroup } from './mentions.js';
 
 export const LINKING_WEIGHTS_FILE = 'linking.yaml';
 /** An item is given only if it is likelier than not, since a wrong id is worse than none. */
 const MIN_SCORE = 0.5;
-/** A longer name's less likely items are not offered to its short forms. */
-const MIN_FOLLOWED = 0.1;
+/** A less likely item has no bearing on the document's other names. */
+const MIN_PLAUSIBLE = 0.1;
 const NAMES_PER_SLICE = 50;
 const CACHED_NAMES = 20_000;
 const PERSONAL_NAME = /^(?:\p{Lu}[\p{L}\p{M}.'’-]* ){1,2}\p{Lu}[\p{L}\p{M}'’-]+$/u;
@@ -87,9 +87,12 @@ export class Linker {
       else unlinked.push(named);
       if (pause && ++done % NAMES_PER_SLICE === 0) await pause();
     }
-    // A tagger may label a repeated name in two ways. It keeps its item, unless the other label has one of its own.
-    for (const { key, members } of unlinked)
-      for (const member of members) links[member] = { ...links[member]!, item: byKey.get(key) ?? null };
+    // A tagger may label a repeated name in two ways. It keeps its item, unless the other label suggests another.
+    for (const { key, members, choices } of unlinked) {
+      const item = byKey.get(key);
+      if (item && !choices.some((choice) => choice.chance >= MIN_PLAUSIBLE && qid(choice.item.id) !== item.id))
+        for (const member of members) links[member] = { ...links[member]!, item };
+    }
     return links;
   }
 
@@ -104,10 +107,11 @@ export class Linker {
       const related = longerNames.of(group);
       const choices = new Map<number, Choice>(candidates.map((candidate) => [candidate.item.id, candidate]));
       for (const { item, chance } of related.flatMap(({ longer }) => longer.choices))
-        if (chance >= MIN_FOLLOWED && !choices.has(item.id)) choices.set(item.id, { item });
+        if (chance >= MIN_PLAUSIBLE && !choices.has(item.id)) choices.set(item.id, { item });
+      const labels = group.label === undefined ? [] : this.labelsMeantBy(group.label);
       const facts: MentionFacts = {
         ...group,
-        labels: group.label === undefined ? [] : this.labelsMeantBy(group.label),
+        labels,
         isPerson: this.meansPerson(group.label),
         isCased,
         fit: items && choices.size > 0 ? new ContextFit(contextOf(group), group.words, items) : undefined,
@@ -116,7 +120,7 @@ export class Linker {
           isPersonal: this.isPersonal(longer),
           chances: new Map(longer.choices.map(({ item, chance }) => [item.id, chance])),
         })),
-        candidates,
+        candidates: candidates.filter((candidate) => mayTakeLabel(candidate, labels)),
       };
       const named = { ...group, choices: this.choose([...choices.values()], facts) };
       longerNames.add(named);
@@ -135,9 +139,8 @@ export class Linker {
     const added = all.filter(({ addedAs }) => addedAs?.length);
     const fitting = added.filter(({ addedAs }) => addedAs!.some((label) => facts.labels.includes(label)));
     if (fitting.length > 0) return weighed(fitting, 0);
-    const choices = weighed(all);
-    const convinces =
-      facts.labels.length > 0 && choices[0] && choices[0].chance >= MIN_SCORE && !choices[0].addedAs?.length;
+    const choices = weighed(all.filter((choice) => !added.includes(choice)));
+    const convinces = facts.labels.length > 0 && choices[0] && choices[0].chance >= MIN_SCORE;
     return added.length === 0 || convinces ? choices : weighed(added, 0);
   }
 

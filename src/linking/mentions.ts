@@ -27,6 +27,8 @@ export type Relation = 'lastWords' | 'firstWords' | 'innerWords' | 'initials';
 export interface Context {
   /** The keys of the words on one side of a mention, the nearest first. */
   sides: { words: string[]; isBefore: boolean }[];
+  /** The stems of the capitalised words that follow a mention after a comma. */
+  regions: string[];
   /** The stems of the text around the name's first mention. */
   passage: ReadonlySet<string>;
 }
@@ -34,6 +36,7 @@ export interface Context {
 /** In characters. */
 const SIDE_LENGTH = 120;
 const PASSAGE_LENGTH = 3000;
+const REGION = /^ ?, \p{Lu}\p{L}{3,}/u;
 const MAX_CONTEXTS = 3;
 const MAX_LONGER_NAMES = 20;
 
@@ -63,6 +66,10 @@ export function contextFinder(text: string, mentions: readonly Mention[]): (grou
         { words: keysIn(text.slice(Math.max(0, start - SIDE_LENGTH), start)).reverse(), isBefore: true },
         { words: keysIn(text.slice(end, end + SIDE_LENGTH)), isBefore: false },
       ];
+    }),
+    regions: members.slice(0, MAX_CONTEXTS).flatMap((index) => {
+      const { end } = mentions[index]!;
+      return stemsIn(REGION.exec(text.slice(end, end + SIDE_LENGTH))?.[0] ?? '');
     }),
     passage: passageAt(Math.max(0, Math.round(mentions[members[0]!]!.start / step) - 1)),
   });
