@@ -2,6 +2,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
+import { packageFile } from '../dist/src/platform/home.js';
 import { count } from '../dist/src/text/figures.js';
 import { indexFile } from '../dist/src/wikidata/entity-index.js';
 import { generateHome } from './support/generated-home.js';
@@ -17,18 +18,23 @@ await withScratch(async (folder) => {
     generateHome(home, train, size);
     const flags = ['--lang', 'en', '--train', train, '--home', home, '--json'];
     const run = await measureNode([WIKIGAIN, 'gazetteer', 'build', ...flags]);
-    runs.push({ ...run, size, indexBytes: statSync(indexFile(home)).size });
+    const { path, meanings } = JSON.parse(run.stdout);
+    const opening = await measureNode([packageFile('bench/linking/open.js'), path, meanings.PER.examples[0]]);
+    if (!JSON.parse(opening.stdout)) throw new Error('a well-known name got no item');
+    runs.push({ ...run, opening, size, indexBytes: statSync(indexFile(home)).size });
     rmSync(home, { recursive: true });
   }
   printTable([
-    ['items', 'index MB', 'entries', 'seconds', 'CPU seconds', 'peak MiB'],
-    ...runs.map(({ size, indexBytes, stdout, seconds, cpuSeconds, peakMiB }) => [
+    ['items', 'index MB', 'entries', 'seconds', 'CPU seconds', 'peak MiB', 'seconds to open and link', 'MiB'],
+    ...runs.map(({ size, indexBytes, stdout, seconds, cpuSeconds, peakMiB, opening }) => [
       count(size),
       (indexBytes / 1e6).toFixed(0),
       count(JSON.parse(stdout).entries),
       seconds.toFixed(1),
       cpuSeconds.toFixed(1),
       peakMiB.toFixed(0),
+      opening.seconds.toFixed(2),
+      opening.peakMiB.toFixed(0),
     ]),
   ]);
   const times = (key) => (runs[1][key] / runs[0][key]).toFixed(1);

@@ -76,7 +76,10 @@ function wholeMentionOf(choice: Choice, { key, words }: MentionFacts): 'titled' 
 }
 
 /** The chance that the item takes the mention's label, and that it takes another. */
-function labelChances({ item, listedAs = [] }: Choice, { labels }: Pick<MentionFacts, 'labels'>): [same: number, other: number] {
+function labelChances(
+  { item, listedAs = [] }: Choice,
+  { labels }: Pick<MentionFacts, 'labels'>,
+): [same: number, other: number] {
   if (labels.length === 0) return [0, 0];
   if (listedAs.some((label) => labels.includes(label))) return [1, 0];
   const total = sum(Object.values(item.kind.labels));
@@ -86,7 +89,8 @@ function labelChances({ item, listedAs = [] }: Choice, { labels }: Pick<MentionF
   return [same / scale, (total - same) / scale];
 }
 
-export const mayTakeLabel = (choice: Choice, labels: readonly string[]): boolean => labelChances(choice, { labels })[1] < 0.9;
+export const mayTakeLabel = (choice: Choice, labels: readonly string[]): boolean =>
+  labelChances(choice, { labels })[1] < 0.9;
 
 /** The chance that the item is that of a longer name which stands in one of these relations. */
 function followed({ item }: Choice, { antecedents }: MentionFacts, ...relations: Relation[]): number {

@@ -5,7 +5,14 @@ import { hasCapital } from '../text/case.js';
 import { qid } from '../wikidata/item.js';
 import { type Candidate, candidatesOf } from './candidates.js';
 import { ContextFit } from './context-fit.js';
-import { type Antecedent, type Choice, FEATURE_NAMES, featuresOf, mayTakeLabel, type MentionFacts } from './features.js';
+import {
+  type Antecedent,
+  type Choice,
+  FEATURE_NAMES,
+  featuresOf,
+  mayTakeLabel,
+  type MentionFacts,
+} from './features.js';
 import { contextFinder, groupMentions, LongerNames, type Mention, type NameGroup } from './mentions.js';
 
 export const LINKING_WEIGHTS_FILE = 'linking.yaml';
