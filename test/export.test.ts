@@ -208,7 +208,11 @@ describe('a bundle', () => {
       found.map(({ text, label }) => ({ name: text, label, items: [5] })),
     );
     const { path } = await exportOf(plain.path, { gazetteer: listed });
-    expect((await entitiesOf({ model: path }, [TEXTS[0]]))[0][0]).toEqual({ ...found[0], ids: ['Q5'] });
+    expect((await entitiesOf({ model: path }, [TEXTS[0]]))[0][0]).toEqual({
+      ...found[0],
+      ids: ['Q5'],
+      item: expect.objectContaining({ id: 'Q5' }),
+    });
   });
 
   test('takes a newer gazetteer, in its own place too, and keeps its scores', async () => {

@@ -25,7 +25,7 @@ const built = await buildGazetteer(context, {
   settings: gazetteerSchema.parse({}),
 });
 const { id } = await publishBuilt(context, built);
-await publishReport(context.home, 'en', id);
+await publishReport(context.home, { name: 'en', report: id, isOneOff: false });
 cpSync(join(homeOf(RELEASES[0]), 'models/single'), join(context.home, 'model'), { recursive: true });
 
 function stampNewer(file) {
@@ -43,6 +43,7 @@ test.each([
   ['model/wikigain.json', (home) => readCard(join(home, 'model'))],
   ['artifacts/gazetteer/ID/artifact.json', open],
   ['artifacts/gazetteer/ID/gazetteer.sqlite', open],
+  ['artifacts/gazetteer/ID/items.sqlite', open],
 ])('a newer %s is refused by name', (name, read) => {
   const home = folderWith();
   cpSync(context.home, home, { recursive: true });

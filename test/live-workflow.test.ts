@@ -51,7 +51,7 @@ test("a short live build says how deep it is, a refresh goes deeper, and a dump'
   expect(stdout).toMatch(depth);
   const [report] = /\S+report\.html/.exec(stdout);
   expect(readFileSync(report, 'utf8')).toMatch(depth);
-  await expectSoundReport(report, ['Live Wikidata: en']);
+  await expectSoundReport(report, ['Live Wikidata: de']);
 
   const refreshed = await result(home, ['gazetteer', 'refresh', '--lang', 'de']);
   expect(refreshed).toMatchObject({ status: 'published', live: { complete: true }, diff: { removed: 0 } });

@@ -113,25 +113,29 @@ test('an English possessive matches where the corpus leaves it on its word', () 
 test('inflection can be turned off', () =>
   expect(found(open('ko', ['서울'], [], false), '서울은 서울')).toEqual(['서울: name']));
 
-test('listings merge in any order, and derived keys are no entries', () => {
+test('listings merge in any order, keep the order of their items, and derived keys are no entries', () => {
   const listings = [
     { name: 'málaga', items: [300, 7], typical: false, how: 'borrowed', singleUse: true },
     { name: 'Málaga', items: [7, 2 ** 33] },
   ];
-  for (const gazetteer of [open('en', listings), open('en', listings.toReversed())]) {
+  for (const [given, items] of [
+    [listings, [300, 7, 2 ** 33]],
+    [listings.toReversed(), [7, 2 ** 33, 300]],
+  ]) {
+    const gazetteer = open('en', given);
     expect(gazetteer.entries).toBe(1);
     expect(gazetteer.entriesOf('málaga')).toEqual([
       {
         key: 'málaga',
         label: 'X',
         name: 'Málaga',
-        items: [7, 300, 2 ** 33],
+        items,
         typical: true,
         how: 'name',
         singleUse: false,
       },
     ]);
-    expect(gazetteer.matchAsIfUnseen(['malaga'])).toMatchObject([{ ids: ['Q7', 'Q300', 'Q8589934592'] }]);
+    expect(gazetteer.matchAsIfUnseen(['malaga'])).toMatchObject([{ ids: items.map((item) => `Q${item}`) }]);
   }
 });
 
@@ -182,7 +186,7 @@ test('the packed file finds what trying every run of tokens finds', () => {
           const run = tokens.slice(start, end).join('');
           for (const label of /^-|-$|---/.test(run) ? [] : ['X', 'Y']) {
             const own = listings.filter((one) => one.label === label && normalForm(one.name) === normalForm(run));
-            const items = [...new Set(own.flatMap((one) => one.items))].sort((a, b) => a - b);
+            const items = [...new Set(own.flatMap((one) => one.items))];
             if (own.length > 0) expected.push({ start, end, label, ids: items.map((item) => `Q${item}`), how: 'name' });
           }
         }

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openGazetteer } from '../src/index.js';
 import { importLists } from '../src/gazetteer/exchange/lists.js';
 import { openGazetteer } from '../src/index.js';
 import { readCard } from '../src/model/card.js';

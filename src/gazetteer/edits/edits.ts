@@ -59,8 +59,10 @@ export function changesOf(edits: Edits, keyOf: NormalForm, entriesOf: (key: stri
     const byLabel = new Map(
       change.before.filter(({ label }) => !blocks(change, label)).map((entry) => [entry.label, entry]),
     );
-    for (const { name, label = '', id } of change.add) {
-      const items = [...new Set([...(id ? [itemNumber(id)] : []), ...(byLabel.get(label)?.items ?? [])])];
+    for (const { name, label = '' } of change.add) {
+      // The user's ids come first, in the order that they were given.
+      const own = change.add.flatMap((edit) => (edit.id && edit.label === label ? itemNumber(edit.id) : []));
+      const items = [...new Set([...own, ...(byLabel.get(label)?.items ?? [])])];
       byLabel.set(label, { key, label, name, items, typical: true, how: 'added', singleUse: false });
     }
     change.after = [...byLabel.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
