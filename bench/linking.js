@@ -28,7 +28,7 @@ import { exitWithUsage, print, printTable, withScratch } from './support/measure
 const FIXED = { sitelinks: 1, fame: 1, sound: 0, labelled: -1, otherLabel: -1.5, personOrNot: -2 };
 /** Where a weight starts, for features that few mentions have. The others start at 0. */
 const PRIORS = {
-  ...{ part: -5, titled: 4, misspelt: 4, within: 3, demonym: 1, sameLabel: 1 },
+  ...{ part: -5, titled: 4, misspelt: 4, within: 3, classed: 4, demonym: 1, sameLabel: 1 },
   ...{ nearWords: 1.5, region: 4, passage: 0.5, classNamed: 1 },
   ...{ unnamed: -4, fullName: 6, longerName: 1, abbreviation: 6, otherSurname: -3, otherAbbreviation: -2 },
 };

@@ -8,6 +8,7 @@ import { Gazetteer } from '../src/gazetteer/store/gazetteer.js';
 import { uniteGazetteers } from '../src/gazetteer/union.js';
 import { openGazetteer, openTagger } from '../src/index.js';
 import { linkEntities } from '../src/linking/entities.js';
+import { Linker } from '../src/linking/linker.js';
 import { copyGazetteer } from '../src/model/export/gazetteer-copy.js';
 import { range } from '../src/platform/collections.js';
 import { expectRefusal, result, results, wikigain } from './support/command.js';
@@ -39,6 +40,9 @@ const WORLD = [
   thing(6004, 'Zoë Ångström', HUMAN),
   thing(6005, '1984', FILM, 'film'),
   thing(6006, 'Marlow Finch', DISAMBIGUATION),
+  thing(6007, 'Salt & Cinder', FILM, 'film'),
+  thing(6008, 'Kelmar Airfield', TOWN, undefined, ['KLM']),
+  thing(600, 'Klim', TOWN, undefined, ['KLM']),
   withSitelinks(thing(7001, 'Quiet Engines', BAND), 1),
   withSitelinks(thing(90_000_001, 'Quiet Engines', BAND), 150),
 ];
@@ -76,10 +80,23 @@ test.each([
   ['an inflected name', "[Ilse Brandvold's] map", ['Q5001']],
   ['a name without its accents', 'by [Zoe Angstrom]', ['Q6004']],
   ['a title, and a demonym', '[Professor Ilse Brandvold] is [Velorian].', ['Q5001', 'Q800']],
+  ['"and" for an ampersand', 'We saw [Salt and Cinder].', ['Q6007']],
   ['a name that de-noising dropped', 'the movie [1984](CW)', ['Q6005']],
   ['no item, a page of Wikimedia, and no letters', '[Nobody Known], [Marlow Finch], [!]', [null, null, null]],
   ['a label that no item fits', '[Bureau of Tidal Surveys](PER)', [null]],
 ])('%s', async (_, marked, ids) => expect(await idsIn(marked)).toEqual(ids));
+
+test.each([
+  ['a word for its class after the name', 6007, 'the [Salt & Cinder movie]', 'the [Salt & Cinder cafe]'],
+  ['another name of it', 6008, '[Kelmar Airfield] ([KLM])', '[Port Anselm] ([KLM])'],
+])('%s makes an item likelier', (_, id, withIt, without) => {
+  const linker = new Linker(new Gazetteer(built.path));
+  const [higher, lower] = [withIt, without].map(documentOf).map(({ text, entities }) => {
+    const { choices } = [...linker.weigh(text, entities)].at(-1);
+    return choices.find(({ item }) => item.id === id).chance;
+  });
+  expect(higher).toBeGreaterThan(1.5 * lower);
+});
 
 test('an item gains nothing by having a description', async () => {
   const scores = [];

@@ -101,19 +101,19 @@ test('a schedule publishes a newer dump; a half-empty one is held; rollback, pub
 test('the recent changes give the gazetteer that a new dump would', async () => {
   const wikidata = await serveWikidata(ENTITIES);
   const { home } = await builtHome({ wikidata: wikidata.settings, guard: { maxCoverageDrop: 1 } });
-  const [deleted, merged, target, retyped] = ['Hanoi', 'Bosch', 'Berlin', 'Grace Hopper'].map(named);
+  const [deleted, merged, target, retyped] = ['Hanoi', 'Niels Bohr', 'Berlin', 'Grace Hopper'].map(named);
   const city = entity(Number(retyped.id.slice(1)), 'Grace Hopper', { instanceOf: [CITY] });
   wikidata.edit(NEWCOMER.id, { entity: NEWCOMER, type: 'new' });
   wikidata.edit(deleted.id, { type: 'log' });
   wikidata.edit(merged.id, { mergedInto: target.id, comment: '/* wbcreateredirect:0||Q1|Q2 */' });
   wikidata.edit(retyped.id, { entity: city, comment: '/* wbsetclaim-update:2||1 */ [[Property:P31]]: [[Q515]]' });
-  const survivor = { ...target, aliases: { en: [{ language: 'en', value: 'Bosch' }] } };
+  const survivor = { ...target, aliases: { en: [{ language: 'en', value: 'Niels Bohr' }] } };
   wikidata.edit(target.id, { entity: survivor, comment: '/* wbmergeitems-from:0||Q1 */' });
   const other = named('Paris');
   wikidata.edit(other.id, { entity: other, comment: '/* wbsetdescription-add:1|fr */ une ville' });
   const linked = async () =>
-    (await openGazetteer({ lang: 'en', home }).link({ text: 'Bosch', entities: [{ start: 0, end: 5 }] })).entities[0]
-      .item?.id;
+    (await openGazetteer({ lang: 'en', home }).link({ text: 'Niels Bohr', entities: [{ start: 0, end: 10 }] }))
+      .entities[0].item?.id;
   expect(await linked()).toBe(merged.id);
 
   const refreshed = await result(home, REFRESH);

@@ -1,7 +1,8 @@
 // How well an item's description and classes fit the words around a mention.
+import { withoutArticle } from '../gazetteer/items/name-forms.js';
 import type { ItemStore, StoredItem } from '../gazetteer/items/store.js';
 import { getOrCreate } from '../platform/collections.js';
-import { stemOf, stemsIn } from '../text/stems.js';
+import { keysIn, stemOf, stemsIn } from '../text/stems.js';
 import type { Context } from './mentions.js';
 
 /** A word this far from the mention counts half. */
@@ -24,7 +25,7 @@ export class ContextFit {
 
   constructor(
     private readonly context: Context,
-    words: readonly string[],
+    private readonly words: readonly string[],
     private readonly items: ItemStore,
   ) {
     this.nameStems = words.map(stemOf);
@@ -55,6 +56,20 @@ export class ContextFit {
 
   ofClasses({ kind }: StoredItem): number {
     return this.classes.size === 0 ? 0 : Math.max(0, ...kind.classes.map((id) => this.classes.get(id) ?? 0));
+  }
+
+  /** Whether the mention is the item's name and a word for its class, as in "Dexter series". */
+  describesRest({ name, description, kind }: StoredItem): boolean {
+    const last = this.words.at(-1)!;
+    if (
+      !this.words
+        .slice(0, -1)
+        .join('')
+        .endsWith(keysIn(withoutArticle(name)).join(''))
+    )
+      return false;
+    const classes = [last, last.replace(/s$/, '')].flatMap((key) => this.items.commonNounsOf(key));
+    return classes.some((id) => kind.classes.includes(id)) || stemsIn(description ?? '').includes(stemOf(last));
   }
 
   private ofDescription(item: StoredItem, weightOf: (stem: string) => number): number {

@@ -25,6 +25,8 @@ export interface MentionFacts extends NameGroup {
   isCased: boolean;
   fit: ContextFit | undefined;
   antecedents: Antecedent[];
+  /** The chance of each item that the document's names have led to so far. */
+  linked: ReadonlyMap<number, number>;
   /** Those that its name led to, and that may take its label. */
   candidates: readonly Candidate[];
 }
@@ -34,6 +36,8 @@ export type Choice = Pick<Candidate, 'item'> & Partial<Candidate>;
 
 /** With fewer sitelinks than about this, differences say little. */
 const FEW_SITELINKS = 10;
+/** Items were first made for existing articles, the best-known first. From about here on, an id tells only their age. */
+const NEW_ID = 10_000_000;
 /** A shorter name is too often near another. */
 const MIN_MISSPELT = 10;
 
@@ -50,7 +54,7 @@ const isWhole = ({ form, rewrite }: Choice): boolean =>
 const isShort = (choice: Choice): boolean => choice.form !== undefined && !isWhole(choice);
 const isLabel = ({ form, rewrite }: Choice): boolean => form === 'label' && rewrite === 'none';
 const isOneWord = ({ words }: MentionFacts): boolean => words.length === 1;
-const newness = ({ item }: Choice): number => Math.log10(item.id) - 5;
+const newness = ({ item }: Choice): number => Math.log10(Math.min(item.id, NEW_ID)) - 5;
 const isOf = ({ item }: Choice, ...families: string[]): boolean => families.includes(item.kind.family ?? '');
 const isA = ({ item }: Choice, ...classes: number[]): boolean => classes.some((id) => item.kind.classes.includes(id));
 
@@ -156,6 +160,10 @@ export const FEATURES = {
   titled: ["the rest is a person's title", (choice, mention) => wholeMentionOf(choice, mention) === 'titled'],
   misspelt: ['the rest is misspelt', (choice, mention) => wholeMentionOf(choice, mention) === 'misspelt'],
   within: ["the rest is in the item's name too", (choice, mention) => wholeMentionOf(choice, mention) === 'within'],
+  classed: [
+    'the rest says what the item is',
+    ({ rewrite, item }, { fit }) => rewrite === 'part' && (fit?.describesRest(item) ?? false),
+  ],
 
   commonNoun: [
     'a common noun, for a mention with a capital',
@@ -213,6 +221,7 @@ export const FEATURES = {
   classNamed: ['the context names its class', ({ item }, { fit }) => fit?.ofClasses(item) ?? 0],
 
   unnamed: ['only a longer name in the document leads to it', ({ form }) => form === undefined],
+  namedBefore: ['another name in the document has the item', ({ item }, { linked }) => linked.get(item.id) ?? 0],
   fullName: [
     'a person whose full name is in the document',
     (choice, mention) => (isOf(choice, 'PER') ? followed(choice, mention, ...WORDS) : 0),

@@ -107,6 +107,7 @@ export class Linker {
   *weigh(text: string, mentions: readonly Mention[]): Generator<WeighedName> {
     const { items, keyOf } = this.gazetteer;
     const longerNames = new LongerNames<WeighedName>();
+    const linked = new Map<number, number>();
     const contextOf = contextFinder(text, mentions);
     const isCased = hasCapital(text.slice(1));
     for (const group of groupMentions(text, mentions, keyOf)) {
@@ -121,6 +122,7 @@ export class Linker {
         labels,
         isPerson: this.meansPerson(group.label),
         isCased,
+        linked,
         fit: items && choices.size > 0 ? new ContextFit(contextOf(group), group.words, items) : undefined,
         antecedents: related.map(({ longer, relation }): Antecedent => ({
           relation,
@@ -131,6 +133,8 @@ export class Linker {
       };
       const named = { ...group, choices: this.choose([...choices.values()], facts) };
       longerNames.add(named);
+      const [best] = named.choices;
+      if (best && best.chance > (linked.get(best.item.id) ?? MIN_PLAUSIBLE)) linked.set(best.item.id, best.chance);
       yield named;
     }
   }

@@ -33,18 +33,21 @@ function singularsOf(words: readonly string[]): string[] {
   );
 }
 
+const withEitherAnd = (name: string): string[] => [name.replace(/ and /i, ' & '), name.replace('&', ' and ')];
+
 /** The most direct first. */
 export function rewritesOf(name: string, lang: string, keyOf: NormalForm): Map<string, Rewrite> {
   const key = keyOf(name);
   const words = name.trim().split(/\s+/);
   const bare = withoutArticle(words.join(' ')).split(' ');
   const language = baseLanguage(lang);
+  const isEnglish = language === 'en';
   const parts = words.length > 1 ? [words.slice(1), words.slice(-2), words.slice(0, -1), words.slice(-1)] : [];
   const rewritten: [Rewrite, string[]][] = [
-    ['none', [key, ...spellingsOf(key, lang)]],
-    ['article', [keyOf(bare.join(' '))]],
+    ['none', [key, ...spellingsOf(key, lang), ...(isEnglish ? withEitherAnd(name).map(keyOf) : [])]],
+    ['article', [bare.join(' '), ...(isEnglish && words.length > 1 ? [`the ${name}`] : [])].map(keyOf)],
     ['inflected', [words, bare].flatMap((each) => baseFormsOf(each, lang, keyOf))],
-    ['demonym', language === 'en' ? placesOfDemonym(key) : []],
+    ['demonym', isEnglish ? placesOfDemonym(key) : []],
     ['plural', PLURAL_LANGUAGES.includes(language) ? [...singularsOf(bare), `${name}s`].map(keyOf) : []],
     ['qualified', [keyOf(name.split(', ')[0]!)]],
     ['part', parts.map((part) => keyOf(part.join(' ')))],
