@@ -147,11 +147,11 @@ test('the disk check counts the sort of the names, less the old index that is go
   const dump = fileWith(SMALL, 'dump');
   const withRoom = (share) => statfs.mockResolvedValueOnce({ bavail: share * SMALL.length, bsize: 1 });
   const context = newContext();
-  withRoom(0.05);
+  withRoom(0.065);
   await expect(importDump(context, dump, ['en'])).rejects.toThrow('with the temporary files');
-  withRoom(0.06);
+  withRoom(0.075);
   expect(await importDump(context, dump, ['en'])).toMatchObject({ kept: 3000 });
-  withRoom(0.03);
+  withRoom(0.045);
   expect(await importDump(context, dump, ['de'])).toMatchObject({ reused: false });
 });
 

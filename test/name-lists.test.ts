@@ -7,7 +7,7 @@ import { editsFile } from '../src/gazetteer/edits/edits-file.js';
 import { readNames } from '../src/gazetteer/exchange/name-lists.js';
 import { openGazetteer } from '../src/index.js';
 import { range } from '../src/platform/collections.js';
-import { expectRefusal, result } from './support/command.js';
+import { expectRefusal, result, wikigain } from './support/command.js';
 import { fileWith, folderWith } from './support/files.js';
 
 const EN = ['--lang', 'en'];
@@ -67,7 +67,7 @@ function labelsOf(home, text) {
 
 async function homeWithList() {
   const home = folderWith();
-  await result(home, ['gazetteer', 'import', ...EN, folderWith({ 'LOC.txt': 'Lund\tQ2167\nRome\n' })]);
+  await result(home, ['gazetteer', 'import', ...EN, folderWith({ 'LOC.txt': 'Lund\tQ2167\nRome\nMalmö\n' })]);
   return home;
 }
 
@@ -76,7 +76,7 @@ test('a catalogue of 100,000 names is added, and each can still be blocked or fo
   const rows = range(100_000).map((number) => `Widget ${number},Spare Part,\n`);
   const file = fileWith(`name,label,id\n${rows.join('')}Paris,LOC,Q90\nParis,LOC,Q830149\n`, 'a.csv');
   expect(await result(home, ['gazetteer', 'add', ...EN, '--file', file])).toMatchObject({
-    entries: 100_003,
+    entries: 100_004,
     added: 100_002,
   });
   await result(home, ['gazetteer', 'forget', ...EN, 'widget 7']);
@@ -97,6 +97,12 @@ test('a file with a bad row changes nothing', async () => {
   const before = stored();
   await expectRefusal(home, [...ADD, fileWith('name,label\nBern,LOC\nGraz,\n')], /:3: "Graz" has no label/);
   expect([stored(), labelsOf(home, 'Oslo Bern')]).toEqual([before, ['LOC']]);
+});
+
+test('blocking warns only of a name that does not match', async () => {
+  const home = await homeWithList();
+  const { stderr } = await wikigain(home, ['gazetteer', 'block', ...EN, 'Malmo', 'Oslo']);
+  expect(stderr.trim()).toBe('warning: "Oslo" is not listed now; it is blocked all the same');
 });
 
 test('a file of edits that blocks a name of signs alone still opens', async () => {

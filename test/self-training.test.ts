@@ -137,6 +137,14 @@ describe('self-training', () => {
     });
   });
 
+  test("a corpus whose labels are not the gazetteer's is refused", async () => {
+    const relabelled = train.map((sentence) => ({
+      ...sentence,
+      tags: sentence.tags.map((tag) => tag.replace(/-.*/, '-X')),
+    }));
+    await expect(run(relabelled.slice(0, 80), train)).rejects.toThrow("(X) are not the gazetteer's");
+  });
+
   test('a corpus that takes all the minutes says so', async () => {
     const { rounds, warnings } = await run(train.slice(0, 80), train, { minutes: 0.005 });
     expect([rounds.length, warnings]).toEqual([1, [expect.stringMatching(/raise --minutes/)]]);

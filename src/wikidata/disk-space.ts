@@ -9,12 +9,11 @@ import { type IndexAbout, indexFile } from './entity-index.js';
 
 /**
  * Bytes on disk for each unpacked byte, measured on full records in the default languages, and on their exports.
- * `temporary` is the peak of SQLite's files while it sorts a language's names into an `extract`. A gazetteer's sort comes
- * later, and takes less.
+ * `temporary` is the peak of SQLite's files while it sorts a language's names into an `extract`, and then a `gazetteer`.
  */
 const PER_BYTE = {
-  dump: { index: 0.021, temporary: 0.024, extract: 0.014 },
-  export: { index: 0.25, temporary: 0.45, extract: 0.25 },
+  dump: { index: 0.021, temporary: 0.024, extract: 0.014, gazetteer: 0.012 },
+  export: { index: 0.25, temporary: 0.45, extract: 0.25, gazetteer: 0.2 },
 };
 /** About how many times the whole dump grows when it is unpacked. */
 const GROWTH: Record<Packing, number> = { plain: 1, gzip: 11, zstd: 13, xz: 14, bzip2: 17 };
@@ -39,9 +38,9 @@ export async function requireRoom(
 ): Promise<void> {
   const folder = dirname(indexFile(home));
   const { bavail, bsize } = await statfs(folder);
-  const { index, temporary, extract } = PER_BYTE[exportedLanguages ? 'export' : 'dump'];
+  const { index, temporary, extract, gazetteer } = PER_BYTE[exportedLanguages ? 'export' : 'dump'];
   const unpacked = size * GROWTH[packing];
-  const sort = unpacked * (extract + (sortsOnDiskOf(folder) ? temporary : 0));
+  const sort = unpacked * (extract + gazetteer + (sortsOnDiskOf(folder) ? temporary : 0));
   // The old index is gone by the time of the sort.
   const needed = unpacked * index + Math.max(0, sort - sizeOf(indexFile(home))) - sum(unfinished.map(sizeOf));
   const free = bavail * bsize;

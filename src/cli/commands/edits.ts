@@ -28,8 +28,13 @@ const MAX_WARNINGS = 5;
 /** Warnings about edits that look like typos. */
 function editWarnings(action: Action, changes: readonly Edit[], folder: string): Promise<string[]> {
   return withGazetteer(folder, (gazetteer) => {
+    // A block also stops a match by spelling, inflection or sound, which has no entry.
+    const wholeMatches = (name: string): { label: string }[] =>
+      gazetteer.matchText(name).filter(({ start, end }) => end - start === name.length);
     const isListed = ({ name, label }: Edit): boolean =>
-      gazetteer.entriesOf(gazetteer.keyOf(name)).some((entry) => entry.label === (label ?? entry.label));
+      [...gazetteer.entriesOf(gazetteer.keyOf(name)), ...wholeMatches(name)].some(
+        (found) => found.label === (label ?? found.label),
+      );
     const newLabels = [...new Set(changes.map(({ label }) => label!))].filter(
       (label) => !gazetteer.labels.includes(label),
     );
