@@ -36,16 +36,19 @@ await withScratch(async (scratch) => {
   await writeCorpus(train, all.slice(HELD_OUT, end), 'conll');
   writeFileSync(text, unlabelled.map(({ tokens }) => `${tokens.join(' ')}\n`).join(''));
   const settings = { wikidata: { languages: [lang, 'en'] }, training: JSON.parse(flags.training) };
-  writeFileSync(join(home, 'wikigain.yaml'), JSON.stringify(settings));
 
   const labels = end > HELD_OUT ? ['--train', train] : [];
   const arms = {
-    ...(labels.length > 0 && { alone: labels }),
-    ...(!flags['no-text'] && { 'with text': [...labels, '--text', text] }),
+    ...(labels.length > 0 && {
+      alone: { args: labels, augment: { wikiMultiple: 0, querySentences: 0 } },
+      'with generated data': { args: labels },
+    }),
+    ...(!flags['no-text'] && { 'with text': { args: [...labels, '--text', text] } }),
   };
   const scores = new Map(Object.keys(arms).map((arm) => [arm, []]));
   for (const seed of flags.seeds.split(',')) {
-    for (const [arm, args] of Object.entries(arms)) {
+    for (const [arm, { args, augment }] of Object.entries(arms)) {
+      writeFileSync(join(home, 'wikigain.yaml'), JSON.stringify({ ...settings, augment }));
       const common = ['--home', home, '--lang', lang, '--dump', dump, '--dev', dev ?? heldOut, '--seed', seed];
       const result = JSON.parse((await measureNode([WIKIGAIN, 'build', ...common, ...args, '--json'])).stdout);
       const figures = ({ macro, micro }) => `macro-F1 ${macro.f1.toFixed(4)}, micro-F1 ${micro.f1.toFixed(4)}`;

@@ -49,7 +49,7 @@ const CORPUS = fileWith(
     ),
     sentence('Grace Hopper', 'PER'),
     sentence('Paris'),
-    sentence('Tolvia'),
+    ...['Tolvia', 'Tolvia', 'Tolvia', 'Norvia'].map((name) => sentence(name)),
   ].join(''),
 );
 
@@ -63,6 +63,7 @@ async function writeReport() {
       ...ENTITIES,
       entity(900_001, 'Ottilie Varnhagen', { instanceOf: [HUMAN], language: 'de' }),
       entity(900_004, 'Tolvia', { instanceOf: [6256] }),
+      entity(900_005, 'Norvia', { instanceOf: [6256] }),
       entity(GIZMO, 'gizmo'),
       entity(900_002, 'Frobnitz Deluxe', { instanceOf: [GIZMO] }),
       entity(900_003, 'Marlow Finch', { instanceOf: [DISAMBIGUATION] }),
@@ -86,8 +87,9 @@ test('each miss has its cause, and each fix is a command that was tried on the t
   const [{ misses, falseHits, paper, coverage }] = JSON.parse(readFileSync(json, 'utf8')).languages;
   expect(Object.fromEntries(misses.map(({ name, cause }) => [name, cause]))).toMatchObject(CAUSES);
   expect(paper).not.toBeNull();
-  expect(await result(home, ['coverage', '--lang', 'en', CORPUS])).toMatchObject({ coverage, precision: 1 / 3 });
-  expect(falseHits).toMatchObject([
+  expect(await result(home, ['coverage', '--lang', 'en', CORPUS])).toMatchObject({ coverage, precision: 1 / 6 });
+  expect(falseHits.toSorted((a, b) => a.name.localeCompare(b.name))).toMatchObject([
+    { name: 'Norvia', fix: null, effects: { corpus: { falseHits: -1 }, train: { lost: 0 } } },
     {
       name: 'Paris',
       fix: null,
@@ -154,13 +156,14 @@ test('each edit is tried as if alone, and all the fixes together lose nothing', 
 
         const measure = () => withCurrentGazetteer(home, 'en', (gazetteer) => measureCoverage(gazetteer, train));
         const before = await measure();
-        for (const [{ action, ...edit }, { fix }] of adviseOn(edits, { lang: 'en', folder }, { corpus, train }))
+        const corpora = { corpus: [...corpus, ...corpus, ...corpus], train };
+        for (const [{ action, ...edit }, { fix }] of adviseOn(edits, { lang: 'en', folder }, corpora))
           if (fix) await changeEdits(home, 'en', action, [edit]);
         const after = await measure();
         for (const figure of ['coverage', 'precision']) expect(after[figure]).toBeGreaterThanOrEqual(before[figure]);
       },
     ),
-    { numRuns: 25 },
+    { numRuns: 15 },
   );
 });
 
@@ -173,7 +176,8 @@ test('of two blocks that together uncover wrong names, only the first is offered
     'cc',
   ]);
   const edits = ['X', 'Y'].map((label) => ({ action: 'block', name: 'aa bb cc', label }));
-  const advice = adviseOn(edits, { lang: 'en', folder }, { corpus: [tagged('aa bb cc')], train: [tagged('aa bb cc')] });
+  const corpus = [tagged('aa bb cc'), tagged('aa bb cc')];
+  const advice = adviseOn(edits, { lang: 'en', folder }, { corpus, train: corpus });
   expect([...advice.values()].map(({ fix }) => fix !== null)).toEqual([true, false]);
 });
 

@@ -34,6 +34,6 @@ export function plot(
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}, by ${unit}">
       ${ticks.map((tick) => html`<line x1="${x(0)}" x2="${x(steps)}" y1="${y(tick)}" y2="${y(tick)}" /><text x="${LEFT - 6}" y="${y(tick)}" dy="4" text-anchor="end">${tick}</text>`)}
       <text x="${x(0)}" y="${HEIGHT - 6}">0</text><text x="${x(steps)}" y="${HEIGHT - 6}" text-anchor="end">${count(steps)} ${unit}${steps > 1 && 's'}</text>
-      ${lines.map((line, index) => html`<polyline style="--turn: ${Math.round((360 * index) / lines.length)}deg" points="${[line[0]!, ...line].map(([step, value]) => `${x(step)},${y(value)}`).join(' ')}" />`)}
+      ${lines.map((line, index) => html`<polyline class="${line.length === 1 && 'point'}" style="--turn: ${Math.round((360 * index) / lines.length)}deg" points="${[line[0]!, ...line].map(([step, value]) => `${x(step)},${y(value)}`).join(' ')}" />`)}
     </svg></figure>`;
 }

@@ -23,16 +23,18 @@ code { font: .85em ui-monospace, monospace; }
 .notice { border-color: var(--third); }
 .worst { padding: 0 .4rem; border: 1px solid; border-radius: 1em; font-size: .75em; white-space: nowrap; color: var(--alert); }`;
 
-/** On a narrow screen, a row's figures go beneath its name, and a row with more text becomes a card. */
+/**
+ * On a wide screen, only a word that is wider than a cell may be is broken. On a narrow one, a row's figures go beneath
+ * its name, and a row with more text becomes a card.
+ */
 const TABLES = `
 table { margin: .75rem 0; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); }
 th { color: var(--faint); font-weight: 600; vertical-align: bottom; }
 td { vertical-align: top; }
-td > small { display: block; color: var(--faint); }
+td > small, td > b > small { display: block; color: var(--faint); }
 td .sample { margin: 0; }
 .text { text-align: left; }
-td.text { overflow-wrap: anywhere; }
 .figure { text-align: right; }
 td.figure { white-space: nowrap; }
 .bar { display: inline-block; width: 6rem; height: .6rem; margin-right: .6rem; background: var(--panel); }
@@ -41,11 +43,13 @@ td.figure { white-space: nowrap; }
 .matrix { overflow-x: auto; }
 .matrix .text { position: sticky; left: 0; background: var(--paper); overflow-wrap: normal; }
 @media (min-width: 701px) {
+  td.text { max-width: 15rem; }
   .cards { width: 100%; }
   .cards td.text:not(:empty) { min-width: 7rem; }
 }
 @media (max-width: 700px) {
   table { width: 100%; }
+  td.text { overflow-wrap: anywhere; }
   th, td { padding-inline: .3rem; }
   .bar { display: block; width: auto; height: .25rem; margin: .15rem 0 0; }
   .share { min-width: 0; }
@@ -69,6 +73,7 @@ figcaption { color: var(--faint); font-weight: 600; }
 svg text { font-size: 11px; fill: var(--faint); }
 svg line { stroke: var(--line); }
 polyline { fill: none; stroke: var(--series, var(--accent)); stroke-width: 1.75; stroke-linejoin: round; stroke-linecap: round; filter: hue-rotate(var(--turn)); }
+polyline.point { stroke-width: 6; }
 circle { fill: var(--series); stroke: var(--series); stroke-width: 1.5; }
 circle.hollow { fill: var(--paper); }
 .legend { display: flex; flex-wrap: wrap; gap: 0 1rem; font-size: .85rem; color: var(--faint); }
@@ -85,7 +90,7 @@ circle.hollow { fill: var(--paper); }
 const MARKS = `
 .sample { color: var(--ink); line-height: 2; white-space: pre-wrap; overflow-wrap: anywhere; }
 mark { padding: .1rem .3rem; border-radius: 4px; color: inherit; background: hsl(var(--hue) 70% 55% / .28); unicode-bidi: isolate; box-decoration-break: clone; }
-mark small { display: inline-block; margin-inline: .3rem; font-size: .7em; font-weight: 700; line-height: 1; user-select: none; }
+mark small { margin-inline: .3rem; font-size: .7em; font-weight: 700; line-height: 1; user-select: none; }
 .entity:has([dir=auto]:dir(ltr)) { --side: '\\200e'; }
 .entity:has([dir=auto]:dir(rtl)) { --side: '\\61c'; }
 .entity:is(:lang(he), :lang(yi)):has([dir=auto]:dir(rtl)) { --side: '\\200f'; }

@@ -22,12 +22,13 @@ export async function openPage(options) {
   return { page, faults, requests };
 }
 
-/** What is off the screen, too small to read, or broken inside a command's word. */
+/** What is off the screen, too small to read, broken inside a command's word, or parted from its name. */
 const LAYOUT_FAULTS = `[
   document.documentElement.scrollWidth > innerWidth && 'the page is too wide',
   ...[...document.querySelectorAll('td, .bar')].map((cell) => !cell.closest('.matrix') && cell.scrollWidth > cell.clientWidth + 1 && 'overflows: ' + cell.textContent),
   ...[...document.querySelectorAll('svg text')].map((text) => text.getBoundingClientRect().height < 10 && 'too small: ' + text.textContent),
   ...[...document.querySelectorAll('.command span')].map((word) => word.textContent.length < 20 && word.offsetHeight > 30 && 'broken: ' + word.textContent),
+  ...[...document.querySelectorAll('mark > small')].map((label) => label.parentElement.getClientRects().length > 1 && label.textContent.length < 9 && [...label.parentElement.getClientRects()].at(-1).width < label.offsetWidth + 17 && 'alone on its line: ' + label.parentElement.textContent),
 ].filter(Boolean)`;
 
 /** On a phone in light and on a desktop in dark: the layout holds, and axe-core finds no serious fault. */

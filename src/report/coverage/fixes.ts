@@ -13,11 +13,14 @@ export interface Fix {
 }
 
 export interface Advice {
-  /** Null if the edit would lose something, or gain nothing. */
+  /** Null if the edit would lose something, or gain too little. */
   fix: Fix | null;
   /** What the edit does on the report's corpus, and on the training corpus if there is one. Null if there is no edit to try. */
   effects: { corpus: Effect; train: Effect | null } | null;
 }
+
+/** One or two false hits are often a corpus's oversights, as when it leaves Berlin unlabelled. */
+const MIN_FALSE_HITS = 3;
 
 export const NO_ADVICE: Advice = { fix: null, effects: null };
 
@@ -44,7 +47,12 @@ function fixOf(lang: string, edit: TriedEdit): Fix {
 
 export const loses = ({ lost, falseHits }: Effect): boolean => lost > 0 || falseHits > 0;
 
-const gains = ({ gained, falseHits }: Effect): boolean => gained > 0 || falseHits < 0;
+export const gains = ({ gained, falseHits }: Effect): boolean => gained > 0 || falseHits < 0;
+
+function isWorthOffering({ action }: TriedEdit, onCorpus: Effect, onTrain: Effect | undefined): boolean {
+  if (!gains(onCorpus) || loses(onCorpus) || (onTrain && loses(onTrain))) return false;
+  return action === 'add' || onCorpus.falseHits + (onTrain?.falseHits ?? 0) <= -MIN_FALSE_HITS;
+}
 
 /** Edits that are each harmless may still lose together, as when two blocks uncover a third name. Earlier ones stay. */
 function harmlessTogether(edits: readonly TriedEdit[], isHarmless: (edits: TriedEdit[]) => boolean): TriedEdit[] {
@@ -66,9 +74,7 @@ export function adviseOn(
   const { corpus, train } = corpora;
   const onCorpus = tryEdits(folder, edits, corpus);
   const onTrain = train && tryEdits(folder, edits, train);
-  const harmless = edits.filter(
-    (_, index) => gains(onCorpus[index]!) && !loses(onCorpus[index]!) && !(onTrain && loses(onTrain[index]!)),
-  );
+  const harmless = edits.filter((edit, index) => isWorthOffering(edit, onCorpus[index]!, onTrain?.[index]));
   const effectOf = tryTogether(folder, train ?? corpus);
   const offered = new Set(harmlessTogether(harmless, (some) => !loses(effectOf(some))));
   return new Map(

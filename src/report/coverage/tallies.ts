@@ -51,7 +51,7 @@ function goldAt(match: Span, mentions: readonly Span[]): string {
   const gold = mentions.find((mention) => overlaps(mention, match));
   if (!gold) return 'no entity';
   if (sameExtent(gold, match)) return gold.label;
-  return `${contains(gold, match) ? 'part of' : 'overlaps'} a ${gold.label}`;
+  return `${contains(gold, match) ? 'part of a longer' : 'part of an overlapping'} ${gold.label}`;
 }
 
 export function tallyMatches(match: Matcher, entries: Record<string, number>, sentences: readonly Sentence[]): Tallies {
