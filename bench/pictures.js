@@ -10,7 +10,7 @@ import { exitWithUsage, print, WIKIGAIN } from './support/measure.js';
 /** Model-written. */
 const DOCUMENT = `Marie Curie left Warsaw for Paris, and later taught at the University of Paris.
 
-Curie is the subject of a film that Amazon released a century afterwards.`;
+A century afterwards, Amazon released a film about her, with Rosamund Pike.`;
 const WIDTH = 900;
 
 const [home] = process.argv.slice(2);
