@@ -30,5 +30,9 @@
 - encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   <<: *small
 
+# Only when it is named. It was better on text unlike the corpus, but worse or level on held-out sentences.
+- encoder: FacebookAI/xlm-roberta-base
+  <<: *base
+
 # Any other encoder that the user names.
 - <<: *small

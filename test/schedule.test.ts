@@ -99,6 +99,7 @@ test("a named encoder gets its row's values, and given values stay", () => {
   const corpus = { lang: 'de', lowerCase: false };
   const named = (encoder) => withEncoder({ ...PRESETS.quick, encoder, frozenLayers: null }, corpus);
   expect(named('google-bert/bert-base-uncased')).toMatchObject({ encoderLayers: null, frozenLayers: null });
+  expect(named('FacebookAI/xlm-roberta-base')).toMatchObject({ encoderLayers: null, encoderLearningRate: 1e-4 });
   expect(named('my/encoder')).toMatchObject({ encoder: 'my/encoder', encoderLayers: 9, encoderLearningRate: 2e-4 });
   expect(withEncoder(PRESETS.paper, corpus)).toEqual(PRESETS.paper);
 });

@@ -3,6 +3,7 @@ import { blocks } from '../gazetteer/edits/edits.js';
 import type { Case, Form } from '../gazetteer/items/layout.js';
 import type { Namesake, StoredItem } from '../gazetteer/items/store.js';
 import type { Gazetteer } from '../gazetteer/store/gazetteer.js';
+import { getOrCreate } from '../platform/collections.js';
 import { itemNumber } from '../wikidata/item.js';
 import { type Rewrite, rewritesOf } from './rewrites.js';
 
@@ -22,6 +23,8 @@ export interface Candidate {
 /** A longer span is no name. */
 const LONGEST_NAME = 250;
 const MAX_LISTED = 10;
+/** A part of a mention is a long shot, and each item that it leads to takes time to read and weigh. */
+const MAX_FOR_PART = 8;
 /** What an item counts as having, in a gazetteer that does not keep its items. */
 const USUAL_NAMES = 3;
 
@@ -45,31 +48,25 @@ export function candidatesOf(name: string, gazetteer: Gazetteer): Candidate[] {
   if (name.length > LONGEST_NAME) return [];
   const { items } = gazetteer;
   const found = new Map<number, Candidate>();
-  const add = (item: StoredItem, way: Pick<Candidate, 'form' | 'nameCase' | 'rewrite' | 'namesakes'>): Candidate => {
-    if (!found.has(item.id)) found.set(item.id, { item, ...way, listedAs: [], addedAs: [] });
-    return found.get(item.id)!;
-  };
+  const add = (item: StoredItem, form: Form, nameCase: Case, rewrite: Rewrite, namesakes: number): Candidate =>
+    getOrCreate(found, item.id, () => ({ item, form, nameCase, rewrite, namesakes, listedAs: [], addedAs: [] }));
   const addListed = (id: number, listed: { name: string; label: string }, form: Form, rewrite: Rewrite): Candidate =>
-    add(items?.get(id) ?? unstoredItem(id, listed.name, listed.label), {
-      form,
-      nameCase: 'other',
-      rewrite,
-      namesakes: 1,
-    });
+    add(items?.get(id) ?? unstoredItem(id, listed.name, listed.label), form, 'other', rewrite, 1);
 
   for (const [key, rewrite] of rewritesOf(name, gazetteer.lang, gazetteer.keyOf)) {
+    const isName = [...found.values()].some((other) => other.rewrite === 'none' && other.form === 'label');
+    if (rewrite === 'part' && isName) continue;
     const edits = gazetteer.editsOf(key);
     const isBlocked = ({ id }: Namesake): boolean =>
       edits!.block.some(({ label }) => label === undefined) ||
       edits!.before.some((entry) => blocks(edits!, entry.label) && entry.items.includes(id));
     const namesakes = (items?.namesakesOf(key) ?? []).filter((namesake) => !edits || !isBlocked(namesake));
-    for (const { id, form, nameCase } of namesakes) {
+    for (const { id, form, nameCase } of rewrite === 'part' ? namesakes.slice(0, MAX_FOR_PART) : namesakes) {
       const item = items!.get(id)!;
       if (rewrite === 'demonym' && (!item.kind.isWellKnown || nameCase === 'upper')) continue;
-      add(item, { form, nameCase, rewrite, namesakes: namesakes.filter((each) => each.form === form).length });
+      add(item, form, nameCase, rewrite, namesakes.filter((each) => each.form === form).length);
     }
     // An entry of the user's wins, so it must not be reached from a mention that is itself a name.
-    const isName = [...found.values()].some((other) => other.rewrite === 'none' && other.form === 'label');
     if (GUESSES.includes(rewrite) || (rewrite !== 'none' && isName)) continue;
     for (const entry of gazetteer.entriesOf(key)) {
       // The store has left out the least likely of many namesakes.

@@ -1,6 +1,6 @@
 // What the choice of an item weighs. Having no item is one of the choices, and all its features are 0.
 import { initialsOf } from '../gazetteer/items/name-forms.js';
-import { sum } from '../platform/collections.js';
+import { memoized, sum } from '../platform/collections.js';
 import { hasCapital, isLowerCase } from '../text/case.js';
 import { keysIn } from '../text/stems.js';
 import type { Candidate } from './candidates.js';
@@ -70,10 +70,12 @@ function isNear(a: string, b: string): boolean {
   return Math.max(a.length, b.length) - head - tail <= 2;
 }
 
+const wordsOfName = memoized(keysIn, 1000);
+
 /** For an item that a part of the mention led to, what the whole mention is to the item's name. */
 function wholeMentionOf(choice: Choice, { key, words }: MentionFacts): 'titled' | 'misspelt' | 'within' | undefined {
   if (choice.rewrite !== 'part') return undefined;
-  const name = keysIn(choice.item.name);
+  const name = wordsOfName(choice.item.name);
   if (isOf(choice, 'PER') && name.length > 1 && key.endsWith(name.join(''))) return 'titled';
   if (key.length >= MIN_MISSPELT && isNear(key, name.join(''))) return 'misspelt';
   return words.every((word) => name.includes(word)) ? 'within' : undefined;

@@ -35,7 +35,7 @@ export interface LinkedItem {
 
 export interface WeighedName extends NameGroup {
   /** The likeliest first. What their chances leave is that of no item. */
-  choices: (Choice & { features: number[]; chance: number })[];
+  choices: (Pick<Choice, 'item'> & { features: number[]; chance: number })[];
 }
 
 export interface Link {
@@ -56,7 +56,9 @@ function storedWeights(): number[] {
 
 /** A multinomial logit. `none` is the odds of having no item. */
 export function chancesOf(weights: readonly number[], choices: readonly (readonly number[])[], none = 1): number[] {
-  const odds = choices.map((features) => Math.exp(sum(features.map((value, index) => value * weights[index]!))));
+  const odds = choices.map((features) =>
+    Math.exp(features.reduce((total, value, at) => total + value * weights[at]!, 0)),
+  );
   const total = none + sum(odds);
   return odds.map((own) => own / total);
 }
@@ -144,7 +146,7 @@ export class Linker {
     const weighed = (choices: readonly Choice[], none?: number): WeighedName['choices'] => {
       const features = choices.map((choice) => featuresOf(choice, facts));
       return chancesOf(this.weights, features, none)
-        .map((chance, index) => ({ ...choices[index]!, features: features[index]!, chance }))
+        .map((chance, index) => ({ item: choices[index]!.item, features: features[index]!, chance }))
         .sort((a, b) => b.chance - a.chance);
     };
     const added = all.filter(({ addedAs }) => addedAs?.length);

@@ -17,6 +17,8 @@ import {
 const CACHE_SIZE = 20_000;
 const NOUN_FORMS = [packForm('label', 'lower'), packForm('alias', 'lower')];
 
+type ItemRow = [name: string, description: string | null, kind: number, sitelinks: number, names: number];
+
 export interface StoredItem {
   id: number;
   name: string;
@@ -48,9 +50,9 @@ export class ItemStore {
     const selectNames = database
       .prepare<[string], [number, number]>('SELECT item, form FROM names WHERE key = ?')
       .raw();
-    const selectItem = database.prepare<[number], Omit<StoredItem, 'kind'> & { kind: number }>(
-      'SELECT * FROM items WHERE id = ?',
-    );
+    const selectItem = database
+      .prepare<[number], ItemRow>('SELECT name, description, kind, sitelinks, names FROM items WHERE id = ?')
+      .raw();
     const selectKind = database.prepare<[number], string>('SELECT json FROM kinds WHERE id = ?').pluck();
     const kindOf = memoized((id: number) => JSON.parse(selectKind.get(id)!) as StoredKind, CACHE_SIZE);
     this.namesakesOf = memoized(
@@ -63,7 +65,7 @@ export class ItemStore {
     this.commonNounsOf = memoized((key: string) => selectNouns.all(key), CACHE_SIZE);
     this.get = memoized((id: number) => {
       const row = selectItem.get(id);
-      return row && { ...row, kind: kindOf(row.kind) };
+      return row && { id, name: row[0], description: row[1], kind: kindOf(row[2]), sitelinks: row[3], names: row[4] };
     }, CACHE_SIZE);
   }
 
