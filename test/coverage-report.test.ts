@@ -163,7 +163,7 @@ test('each edit is tried as if alone, and all the fixes together lose nothing', 
         for (const figure of ['coverage', 'precision']) expect(after[figure]).toBeGreaterThanOrEqual(before[figure]);
       },
     ),
-    { numRuns: 15 },
+    { numRuns: 25 },
   );
 });
 

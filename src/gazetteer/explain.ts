@@ -174,10 +174,7 @@ export function explainIn(
     if (how === 'added' || !labels.has(label))
       labels.set(label, { label, kept: true, rule: how === 'added' ? 'added' : 'listed', ids: items.map(qid) });
   }
-  const matches = gazetteer
-    .matchText(name)
-    .filter(({ start, end }) => gazetteer.keyOf(name.slice(start, end)) === key)
-    .map(({ label, ids, how }) => ({ label, ids, how }));
+  const matches = gazetteer.matchName(name).map(({ label, ids, how }) => ({ label, ids, how }));
   const reason = labels.size > 0 ? undefined : built.reason;
   return { name, key, kept: entries.length > 0, ...built, reason, labels: [...labels.values()], matches };
 }

@@ -79,8 +79,7 @@ export function candidatesOf(name: string, gazetteer: Gazetteer): Candidate[] {
   }
 
   // The matcher knows sounds, and the spellings of names that have no stored items.
-  for (const { start, end, label, ids, how } of gazetteer.matchText(name)) {
-    if (gazetteer.keyOf(name.slice(start, end)) !== gazetteer.keyOf(name)) continue;
+  for (const { label, ids, how } of gazetteer.matchName(name)) {
     const rewrite = how === 'sound' ? 'sound' : how === 'inflection' ? 'inflected' : 'none';
     for (const id of ids.slice(0, MAX_LISTED))
       addListed(itemNumber(id), { name, label }, how === 'sound' ? 'label' : 'spelling', rewrite).listedAs.push(label);

@@ -60,14 +60,9 @@ export class ContextFit {
 
   /** Whether the mention is the item's name and a word for its class, as in "Dexter series". */
   describesRest({ name, description, kind }: StoredItem): boolean {
+    const head = this.words.slice(0, -1).join('');
     const last = this.words.at(-1)!;
-    if (
-      !this.words
-        .slice(0, -1)
-        .join('')
-        .endsWith(keysIn(withoutArticle(name)).join(''))
-    )
-      return false;
+    if (!head.endsWith(keysIn(withoutArticle(name)).join(''))) return false;
     const classes = [last, last.replace(/s$/, '')].flatMap((key) => this.items.commonNounsOf(key));
     return classes.some((id) => kind.classes.includes(id)) || stemsIn(description ?? '').includes(stemOf(last));
   }

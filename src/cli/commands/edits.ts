@@ -28,13 +28,12 @@ const MAX_WARNINGS = 5;
 /** Warnings about edits that look like typos. */
 function editWarnings(action: Action, changes: readonly Edit[], folder: string): Promise<string[]> {
   return withGazetteer(folder, (gazetteer) => {
-    // A block also stops a match by spelling, inflection or sound, which has no entry.
-    const wholeMatches = (name: string): { label: string }[] =>
-      gazetteer.matchText(name).filter(({ start, end }) => end - start === name.length);
-    const isListed = ({ name, label }: Edit): boolean =>
-      [...gazetteer.entriesOf(gazetteer.keyOf(name)), ...wholeMatches(name)].some(
-        (found) => found.label === (label ?? found.label),
-      );
+    const isListed = ({ name, label }: Edit): boolean => {
+      const hasLabel = (found: { label: string }): boolean => found.label === (label ?? found.label);
+      if (gazetteer.entriesOf(gazetteer.keyOf(name)).some(hasLabel)) return true;
+      // A block also stops a match by spelling, inflection or sound, which has no entry.
+      return gazetteer.matchText(name).some((match) => match.end - match.start === name.length && hasLabel(match));
+    };
     const newLabels = [...new Set(changes.map(({ label }) => label!))].filter(
       (label) => !gazetteer.labels.includes(label),
     );

@@ -59,7 +59,8 @@ export function changesOf(edits: Edits, keyOf: NormalForm, entriesOf: (key: stri
     const byLabel = new Map(
       change.before.filter(({ label }) => !blocks(change, label)).map((entry) => [entry.label, entry]),
     );
-    for (const { name, label = '' } of change.add) {
+    const latestNames = new Map(change.add.map(({ name, label = '' }) => [label, name]));
+    for (const [label, name] of latestNames) {
       // The user's ids come first, in the order that they were given.
       const own = change.add.flatMap((edit) => (edit.id && edit.label === label ? itemNumber(edit.id) : []));
       const items = [...new Set([...own, ...(byLabel.get(label)?.items ?? [])])];

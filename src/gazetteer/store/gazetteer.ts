@@ -164,6 +164,12 @@ export class Gazetteer {
     return this.load().inTextSliced(text, this.isOneName, pause);
   }
 
+  /** The matches that cover the whole of a name, in any of the ways that a text's can. */
+  matchName(name: string): Match[] {
+    const key = this.keyOf(name);
+    return this.matchText(name).filter(({ start, end }) => this.keyOf(name.slice(start, end)) === key);
+  }
+
   private readonly isOneName = memoizedByWord((phrase): boolean => {
     const names = (): string[] => {
       const key = this.keyOf(phrase);

@@ -1,6 +1,6 @@
 import { count } from '../../text/figures.js';
 import { type Content, html } from '../html.js';
-import { type Advice, commandWords, gains, loses } from './fixes.js';
+import { type Advice, commandWords, gains, harms } from './fixes.js';
 import type { Phrase } from './tallies.js';
 import type { Effect, TriedEdit } from './trials.js';
 
@@ -26,8 +26,7 @@ export function adviceCell(
   const words = commandWords(lang, { action, name, label }).map(
     (word, index) => html`${index > 0 && ' '}<span>${word}</span>`,
   );
-  const isHarmful = loses(corpus) || (train && loses(train));
-  const why = isHarmful ? 'would do harm' : gains(corpus) ? 'is not shown to be safe' : 'would not help';
+  const why = harms(corpus, train) ? 'would do harm' : gains(corpus) ? 'is not shown to be safe' : 'would not help';
   return html`${fix ? html`<code class="command" dir="ltr">${words}</code>` : `None: ${action === 'add' ? 'adding' : 'blocking'} it ${why}.`}
     <small>Here it ${describe(corpus)}. ${train ? `On the training corpus it ${describe(train)}.` : 'There is no training corpus to try it on.'}</small>`;
 }

@@ -45,12 +45,15 @@ function fixOf(lang: string, edit: TriedEdit): Fix {
   return { command: commandWords(lang, edit).join(' '), file: `edits/${lang}.yaml`, section: action, line };
 }
 
-export const loses = ({ lost, falseHits }: Effect): boolean => lost > 0 || falseHits > 0;
+const loses = ({ lost, falseHits }: Effect): boolean => lost > 0 || falseHits > 0;
+
+export const harms = (onCorpus: Effect, onTrain?: Effect | null): boolean =>
+  loses(onCorpus) || (!!onTrain && loses(onTrain));
 
 export const gains = ({ gained, falseHits }: Effect): boolean => gained > 0 || falseHits < 0;
 
 function isWorthOffering({ action }: TriedEdit, onCorpus: Effect, onTrain: Effect | undefined): boolean {
-  if (!gains(onCorpus) || loses(onCorpus) || (onTrain && loses(onTrain))) return false;
+  if (!gains(onCorpus) || harms(onCorpus, onTrain)) return false;
   return action === 'add' || onCorpus.falseHits + (onTrain?.falseHits ?? 0) <= -MIN_FALSE_HITS;
 }
 
